@@ -49,12 +49,14 @@ def parse_table(content: str, layout: Layout, text: Collection[str | int]) -> pd
 
 def _body(content: str, layout: Layout) -> str:
     """The data lines, without the rows of bare separators that spreadsheets leave below them."""
-    body = content[sum(map(len, islice(lines(content), layout.first_line - 1))) :]
-    if layout.separator == BLANKS and "#" in body:
-        body = COMMENT.sub("", body)
-    last = len(body.rstrip(" \t\n" + layout.separator))
-    end = body.find("\n", last)
-    return body[: end if end >= 0 else None] if last else ""
+    # Offsets first and one slice after, because each copy of a large file takes time.
+    start = sum(map(len, islice(lines(content), layout.first_line - 1)))
+    last = len(content)
+    while last > start and content[last - 1] in (" ", "\t", "\n", layout.separator):
+        last -= 1
+    end = content.find("\n", last)
+    body = content[start : end if end >= 0 else None] if last > start else ""
+    return COMMENT.sub("", body) if layout.separator == BLANKS and "#" in body else body
 
 
 def _position(column: str | int, names: list[str | int]) -> int:
