@@ -1,0 +1,125 @@
+#include "core/membership.hpp"
+
+#include <stdexcept>
+#include <string>
+
+namespace noparama {
+
+Membership::Membership(int items) {
+  if (items < 0) throw std::invalid_argument("the number of items cannot be negative");
+  labels_.assign(items, kNoCluster);
+  positions_.resize(items);
+}
+
+int Membership::add_cluster() {
+  if (free_ids_.empty()) {
+    lists_.emplace_back();
+    sizes_.push_back(0);
+    exists_.push_back(true);
+    return static_cast<int>(sizes_.size()) - 1;
+  }
+  const int cluster = free_ids_.back();
+  free_ids_.pop_back();
+  exists_[cluster] = true;
+  return cluster;
+}
+
+void Membership::remove_cluster(int cluster) {
+  check_cluster(cluster);
+  if (sizes_[cluster] > 0) {
+    throw std::invalid_argument("cluster " + std::to_string(cluster) + " still has members");
+  }
+  free_ids_.push_back(cluster);
+  exists_[cluster] = false;
+  // Ids are reused, so long lists that were kept would add up to clusters × items.
+  if (lists_[cluster].capacity() > 1024) lists_[cluster] = std::vector<int>();
+}
+
+void Membership::assign(int cluster, int item) {
+  check_cluster(cluster);
+  if (cluster_of(item) != kNoCluster) {
+    throw std::invalid_argument("item " + std::to_string(item) +
+                                " is already assigned to cluster " + std::to_string(labels_[item]));
+  }
+  link(cluster, item);
+}
+
+void Membership::retract(int item) {
+  if (cluster_of(item) == kNoCluster) {
+    throw std::invalid_argument("item " + std::to_string(item) + " is not assigned");
+  }
+  unlink(item);
+}
+
+Items Membership::members(int cluster) {
+  check_cluster(cluster);
+  if (!listed_) {
+    std::vector<int> filled(lists_.size());
+    for (std::size_t k = 0; k < lists_.size(); ++k) lists_[k].resize(sizes_[k]);
+    for (int item = 0; item < std::ssize(labels_); ++item) {
+      const int k = labels_[item];
+      if (k != kNoCluster) lists_[k][positions_[item] = filled[k]++] = item;
+    }
+    listed_ = true;
+  }
+  return lists_[cluster];
+}
+
+int Membership::cluster_of(int item) const {
+  if (item < 0 || item >= std::ssize(labels_)) {
+    throw std::out_of_range("unknown item " + std::to_string(item) + ": there are " +
+                            std::to_string(labels_.size()));
+  }
+  return labels_[item];
+}
+
+std::vector<int> Membership::clusters() const {
+  std::vector<int> ids;
+  for (int k = 0; k < std::ssize(exists_); ++k) {
+    if (exists_[k]) ids.push_back(k);
+  }
+  return ids;
+}
+
+void Membership::reassign(int cluster, Items items) {
+  for (const int item : items) {
+    if (labels_[item] != kNoCluster) unlink(item);
+    link(cluster, item);
+  }
+}
+
+void Membership::swap_members(int cluster, int first, int second) {
+  auto& list = lists_[cluster];
+  std::swap(list[first], list[second]);
+  positions_[list[first]] = first;
+  positions_[list[second]] = second;
+}
+
+void Membership::check_cluster(int cluster) const {
+  if (cluster < 0 || cluster >= std::ssize(exists_) || !exists_[cluster]) {
+    throw std::out_of_range("unknown cluster " + std::to_string(cluster));
+  }
+}
+
+void Membership::link(int cluster, int item) {
+  if (listed_) {
+    lists_[cluster].push_back(item);
+    positions_[item] = sizes_[cluster];
+  }
+  labels_[item] = cluster;
+  ++sizes_[cluster];
+}
+
+void Membership::unlink(int item) {
+  const int cluster = labels_[item];
+  if (listed_) {
+    auto& list = lists_[cluster];
+    list[positions_[item]] = list.back();
+    positions_[list.back()] = positions_[item];
+    list.pop_back();
+  }
+  labels_[item] = kNoCluster;
+  --sizes_[cluster];
+}
+
+}  // namespace noparama

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "core/data.hpp"
+
+namespace noparama {
+
+inline constexpr int kNoCluster = -1;
+
+// The clusters × items matrix with at most one 1 per column. An update is O(1), and one that
+// throws changes nothing. The id of a removed cluster may be handed out again.
+class Membership {
+ public:
+  explicit Membership(int items);
+
+  int add_cluster();
+  void remove_cluster(int cluster);
+  void assign(int cluster, int item);
+  void retract(int item);
+
+  Items members(int cluster);
+  int cluster_of(int item) const;
+  std::vector<int> clusters() const;
+  const std::vector<int>& labels() const { return labels_; }
+  int size(int cluster) const { return sizes_[cluster]; }
+
+  // Moves items from wherever they are. Unchecked: this is the samplers' bulk path.
+  void reassign(int cluster, Items items);
+  // Stops keeping member lists until one is asked for: cheaper when many items move at once.
+  void drop_lists() { listed_ = false; }
+  // The order of a member list means nothing, so a sampler may shuffle it in place.
+  void swap_members(int cluster, int first, int second);
+
+ private:
+  void check_cluster(int cluster) const;
+  void link(int cluster, int item);
+  void unlink(int item);
+
+  std::vector<int> labels_, positions_, sizes_, free_ids_;
+  std::vector<char> exists_;
+  std::vector<std::vector<int>> lists_;
+  bool listed_ = true;
+};
+
+}  // namespace noparama

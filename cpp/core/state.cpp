@@ -1,0 +1,240 @@
+#include "core/state.hpp"
+
+namespace noparama {
+namespace {
+
+// Work on fewer items than this is not worth sharing between threads.
+constexpr int kSpreadItems = 4096;
+
+Settings with_items(Settings prior, int items) {
+  prior.values["items"] = {static_cast<double>(items)};
+  return prior;
+}
+
+}  // namespace
+
+void Traffic::reset(int clusters) {
+  for (auto* lists : {&arrivals, &departures}) {
+    lists->resize(clusters);
+    for (auto& list : *lists) list.clear();
+  }
+}
+
+State::State(const Problem& problem, std::span<const double> hyperparameters)
+    : data_(problem.data),
+      membership_(data_.rows),
+      table_(Registry<ClusterTable>::make(problem.family)),
+      prior_(Registry<PartitionPrior>::make(with_items(problem.prior, data_.rows))) {
+  table_->bind(data_);
+  if (hyperparameters.empty()) return;
+  if (hyperparameters.size() != this->hyperparameters().size()) {
+    throw std::invalid_argument("the hyperparameters do not fit the model");
+  }
+  prior_->alpha.value = hyperparameters[0];
+  table_->set_hyperparameters(hyperparameters.data() + 1);
+}
+
+State::State(const Problem& problem, const Snapshot& snapshot, Context& context)
+    : State(problem, snapshot.hyperparameters) {
+  if (std::ssize(snapshot.labels) != items() || items() == 0) {
+    throw std::invalid_argument("there must be one label for each row");
+  }
+  membership_.drop_lists();
+  for (int item = 0; item < items(); ++item) {
+    const int cluster = snapshot.labels[item];
+    if (cluster < 0 || cluster >= items()) throw std::invalid_argument("a label is out of range");
+    while (id_limit() <= cluster) open();
+    membership_.reassign(cluster, {&item, 1});
+  }
+  if (id_limit() > prior_->capacity()) {
+    throw std::invalid_argument("the start has more clusters than the prior allows");
+  }
+  for (int cluster = 0; cluster < id_limit(); ++cluster) {
+    if (members(cluster).empty()) throw std::invalid_argument("a label is unused");
+    settle(cluster);
+  }
+  context.workers.run(id_limit(), items() > kSpreadItems, [&](int k) { recompute(k); });
+
+  const std::size_t width = table_->parameter_size();
+  if (table_->conjugate()) {
+    forget_parameters();
+  } else if (snapshot.parameters.empty()) {
+    for (const int k : occupied_) {
+      table_->propose(k, {members(k).front(), members(k).back()}, context.rng);
+    }
+    update_parameters(context);
+  } else if (snapshot.parameters.size() == width * occupied_.size()) {
+    for (const int k : occupied_) table_->unpack(k, &snapshot.parameters[width * k]);
+  } else {
+    throw std::invalid_argument("the parameters do not fit the labels");
+  }
+}
+
+int State::shuffle_member(int cluster, int position, Rng& rng) {
+  const Items list = members(cluster);
+  membership_.swap_members(cluster, position, position + rng.below(list.size() - position));
+  return list[position];
+}
+
+int State::open() {
+  const int cluster = membership_.add_cluster();
+  if (cluster == id_limit()) {
+    rank_.push_back(kNoCluster);
+    table_->reserve(id_limit());
+  }
+  table_->clear(cluster);
+  return cluster;
+}
+
+void State::close_if_empty(int cluster) {
+  if (size(cluster) == 0) membership_.remove_cluster(cluster);
+}
+
+void State::assign(int cluster, int item) {
+  membership_.assign(cluster, item);
+  table_->update(cluster, {&item, 1});
+  settle(cluster);
+}
+
+void State::retract(int item) {
+  const int cluster = label(item);
+  membership_.retract(item);
+  if (size(cluster) > 0 && !table_->downdate(cluster, {&item, 1})) recompute(cluster);
+  settle(cluster);
+}
+
+int State::relocate(std::span<const Traffic> traffic, Workers& workers) {
+  enum Outcome : char { untouched, updated, inaccurate };
+  std::vector<Outcome> outcomes(id_limit(), untouched);
+  std::vector<int> touched;
+  int moved = 0;
+  for (int k = 0; k < id_limit(); ++k) {
+    for (const Traffic& part : traffic) {
+      moved += static_cast<int>(part.arrivals[k].size());
+      if (!part.arrivals[k].empty() || !part.departures[k].empty()) outcomes[k] = updated;
+    }
+    if (outcomes[k] == updated) touched.push_back(k);
+  }
+  if (moved > 64 && moved > items() / 32) membership_.drop_lists();
+
+  // Task 0 moves the labels while the others, one to a cluster, move the statistics.
+  workers.run(static_cast<int>(touched.size()) + 1, moved > kSpreadItems, [&](int task) {
+    if (task == 0) {
+      for (const Traffic& part : traffic) {
+        for (const int k : touched) membership_.reassign(k, part.arrivals[k]);
+      }
+      return;
+    }
+    const int k = touched[task - 1];
+    thread_local std::vector<int> joined;
+    const auto all = [&](auto lists) -> Items {
+      joined.clear();
+      for (const Traffic& part : traffic) {
+        joined.insert(joined.end(), (part.*lists)[k].begin(), (part.*lists)[k].end());
+      }
+      return joined;
+    };
+    table_->update(k, all(&Traffic::arrivals));
+    if (!table_->downdate(k, all(&Traffic::departures))) outcomes[k] = inaccurate;
+  });
+  for (const int k : touched) {
+    if (outcomes[k] == inaccurate && size(k) > 0) recompute(k);
+    settle(k);
+  }
+  return moved;
+}
+
+void State::regroup(Clusters before, Clusters after, std::span<const std::vector<int>> blocks) {
+  for (std::size_t h = 0; h < after.size(); ++h) membership_.reassign(after[h], blocks[h]);
+  for (const int cluster : before) settle(cluster);
+  for (const int cluster : after) {
+    recompute(cluster);
+    settle(cluster);
+  }
+}
+
+void State::require_parameters(Context& context) {
+  if (!has_parameters_) update_parameters(context);
+  has_parameters_ = true;
+}
+
+void State::pack_parameters(Context& context, std::vector<double>& out) {
+  if (!has_parameters_) update_parameters(context);
+  const std::size_t width = table_->parameter_size();
+  for (const int cluster : occupied_) {
+    out.resize(out.size() + width);
+    table_->pack(cluster, &out[out.size() - width]);
+  }
+}
+
+void State::update_given_partition(Context& context) {
+  forget_parameters();
+  if (!table_->conjugate()) update_parameters(context);
+  if (table_->learns()) {
+    require_parameters(context);
+    table_->update_hyperparameters(occupied_, context.rng);
+  }
+  prior_->update(cluster_count(), context.rng);
+}
+
+double State::log_joint() {
+  double sum =
+      prior_->log_count(cluster_count()) + prior_->alpha.log_prior() + table_->log_hyperprior();
+  for (const int k : occupied_) {
+    sum += prior_->log_block(size(k)) +
+           table_->log_joint(k, table_->conjugate() ? Items() : members(k));
+  }
+  return sum;
+}
+
+std::vector<double> State::hyperparameters() const {
+  std::vector<double> values = table_->hyperparameters();
+  values.insert(values.begin(), prior_->alpha.value);
+  return values;
+}
+
+void State::write_labels(int* out) const {
+  for (const int cluster : labels()) *out++ = rank_[cluster];
+}
+
+Snapshot State::snapshot(Context& context) {
+  Snapshot result{std::vector<int>(items()), {}, hyperparameters()};
+  write_labels(result.labels.data());
+  if (!table_->conjugate()) pack_parameters(context, result.parameters);
+  return result;
+}
+
+void State::update_parameters(Context& context) {
+  const bool conjugate = table_->conjugate();
+  // Member lists are built on demand, which must happen before the threads read them.
+  if (!conjugate) members(occupied_[0]);
+  const Rng streams = context.rng.fork();
+  context.workers.run(cluster_count(), !conjugate && items() > kSpreadItems, [&](int rank) {
+    const int k = occupied_[rank];
+    Rng rng = streams.stream(rank);
+    table_->update_parameters(k, conjugate ? Items() : members(k), rng);
+  });
+}
+
+void State::recompute(int cluster) {
+  table_->clear(cluster);
+  table_->update(cluster, members(cluster));
+}
+
+// Brings the list of occupied clusters in line after a cluster's members have changed.
+void State::settle(int cluster) {
+  ++version_;
+  int& rank = rank_[cluster];
+  if (size(cluster) > 0 && rank == kNoCluster) {
+    rank = cluster_count();
+    occupied_.push_back(cluster);
+  } else if (size(cluster) == 0) {
+    occupied_[rank] = occupied_.back();
+    rank_[occupied_.back()] = rank;
+    occupied_.pop_back();
+    rank = kNoCluster;
+    membership_.remove_cluster(cluster);
+  }
+}
+
+}  // namespace noparama

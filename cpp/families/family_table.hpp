@@ -1,0 +1,256 @@
+#pragma once
+
+#include "core/cluster_table.hpp"
+#include "families/family.hpp"
+
+namespace noparama {
+
+// Turns a family into a table of clusters.
+template <class F>
+  requires Conjugate<F> || Nonconjugate<F>
+class FamilyTable final : public ClusterTable {
+ public:
+  explicit FamilyTable(const Settings& settings) : family_(settings) {}
+
+  void bind(Data data) override {
+    if (data.columns != columns()) throw std::invalid_argument("the columns do not fit the model");
+    data_ = data;
+  }
+  void reserve(int clusters) override {
+    while (std::ssize(entries_) < clusters) entries_.emplace_back(family_);
+  }
+  int columns() const override { return family_.columns(); }
+  bool conjugate() const override { return Conjugate<F>; }
+
+  void clear(int cluster) override { changed(cluster).clear(); }
+  void update(int cluster, Items items) override { accumulate(changed(cluster), items, 1); }
+  bool downdate(int cluster, Items items) override {
+    return accumulate(changed(cluster), items, -1);
+  }
+  void merge(int cluster, int other) override {
+    changed(cluster).merge(entries_[other].statistics);
+  }
+
+  double log_marginal(int cluster) override {
+    if constexpr (Conjugate<F>) return family_.log_marginal(posterior(entries_[cluster]));
+    throw std::logic_error("this model has no marginal likelihood");
+  }
+
+  void add_log_predictive(int item, Clusters clusters, int own, double* out) override {
+    if constexpr (Conjugate<F>) {
+      const Row row = data_.row(item);
+      for (std::size_t first = 0; first < clusters.size(); first += kPacket) {
+        const int count = static_cast<int>(std::min<std::size_t>(kPacket, clusters.size() - first));
+        Eigen::Array<double, kPacket, 1> bases;
+        LogPower terms[kPacket];
+        bases.setOnes();
+        for (int j = 0; j < count; ++j) {
+          const int k = clusters[first + j];
+          terms[j] = family_.log_predictive(posterior(entries_[k]), row, k == own);
+          bases[j] = terms[j].base;
+        }
+        bases = bases.log();
+        for (int j = 0; j < count; ++j) {
+          out[first + j] += terms[j].constant + terms[j].exponent * bases[j];
+        }
+      }
+    } else {
+      throw std::logic_error("this model has no closed predictive");
+    }
+  }
+
+  void add_log_likelihood(int item, Clusters clusters, double* out) const override {
+    for (const int k : clusters) *out++ += family_.log_likelihood(parameters(k), data_.row(item));
+  }
+
+  void add_scores(Items items, Clusters clusters, double* scores) const override {
+    const Tile tile = gather(data_, items);
+    for (const int k : clusters) {
+      lanes_at(scores) += family_.log_likelihood(parameters(k), tile);
+      scores += kTile;
+    }
+  }
+
+  void draw_prior(int cluster, Rng& rng) override { family_.draw_prior(parameters(cluster), rng); }
+
+  void update_parameters(int cluster, Items members, Rng& rng) override {
+    Entry& entry = entries_[cluster];
+    if constexpr (Conjugate<F>) {
+      family_.draw(posterior(entry), entry.parameters, rng);
+    } else {
+      family_.update(entry.statistics, Members{data_, members}, entry.parameters, rng);
+    }
+  }
+
+  void estimate(int to, int from) override {
+    if constexpr (Conjugate<F>) {
+      family_.estimate(posterior(entries_[from]), parameters(to));
+    } else {
+      copy_parameters(to, from);
+    }
+  }
+
+  void copy_parameters(int to, int from) override { parameters(to) = parameters(from); }
+
+  double log_joint(int cluster, Items members) override {
+    if constexpr (Conjugate<F>) {
+      return log_marginal(cluster);
+    } else {
+      return family_.log_prior(parameters(cluster)) + log_likelihood(cluster, members);
+    }
+  }
+
+  void simulate(int cluster, double* row, Rng& rng) const override {
+    family_.simulate(parameters(cluster), row, rng);
+  }
+
+  // A conjugate family proposes from its posterior given the anchor.
+  void propose(int cluster, Seed seed, Rng& rng) override {
+    if constexpr (Conjugate<F>) {
+      family_.draw(posterior_given(seed.anchor), parameters(cluster), rng);
+    } else {
+      family_.propose(data_.row(seed.anchor), data_.row(seed.companion), parameters(cluster), rng);
+    }
+  }
+
+  double log_proposal_ratio(int cluster, Seed seed) override {
+    const Row anchor = data_.row(seed.anchor);
+    if constexpr (Conjugate<F>) {
+      return family_.log_likelihood(parameters(cluster), anchor) -
+             family_.log_marginal(posterior_given(seed.anchor));
+    } else {
+      return family_.log_proposal(anchor, data_.row(seed.companion), parameters(cluster)) -
+             family_.log_prior(parameters(cluster));
+    }
+  }
+
+  double log_ratio_bound(int upper, int lower, double power) const override {
+    if constexpr (Bounded<F>) {
+      return family_.log_ratio_bound(parameters(upper), parameters(lower), power);
+    }
+    return kInfinity;
+  }
+
+  double bounding_power(int cluster) const override {
+    if constexpr (Bounded<F>) return family_.bounding_power(entries_[cluster].statistics);
+    return 0;
+  }
+
+  bool learns() const override {
+    if constexpr (Learning<F>) return family_.learns();
+    return false;
+  }
+
+  void update_hyperparameters(Clusters clusters, Rng& rng) override {
+    if constexpr (Learning<F>) {
+      std::vector<const typename F::Parameters*> all;
+      all.reserve(clusters.size());
+      for (const int k : clusters) all.push_back(&parameters(k));
+      family_.learn(all, rng);
+      for (Entry& entry : entries_) entry.conditioned = false;
+    }
+  }
+
+  double log_hyperprior() const override {
+    if constexpr (Learning<F>) return family_.log_hyperprior();
+    return 0;
+  }
+
+  int parameter_size() const override { return family_.parameter_size(); }
+  void pack(int cluster, double* out) const override { family_.pack(parameters(cluster), out); }
+  void unpack(int cluster, const double* in) override { family_.unpack(in, parameters(cluster)); }
+
+  std::vector<double> hyperparameters() const override {
+    if constexpr (Learning<F>) return family_.hyperparameters();
+    return {};
+  }
+
+  void set_hyperparameters(const double* in) override {
+    if constexpr (Learning<F>) family_.set_hyperparameters(in);
+    for (Entry& entry : entries_) entry.conditioned = false;
+  }
+
+ private:
+  static auto no_posterior() {
+    if constexpr (Conjugate<F>) {
+      return typename F::Posterior();
+    } else {
+      return nullptr;
+    }
+  }
+
+  struct Entry {
+    explicit Entry(const F& family) : statistics(family.empty_statistics()) {}
+
+    bool conditioned = false;
+    decltype(no_posterior()) posterior{};
+    typename F::Statistics statistics;
+    typename F::Parameters parameters{};
+  };
+
+  auto& parameters(int cluster) { return entries_[cluster].parameters; }
+  const auto& parameters(int cluster) const { return entries_[cluster].parameters; }
+
+  auto& changed(int cluster) {
+    entries_[cluster].conditioned = false;
+    return entries_[cluster].statistics;
+  }
+
+  auto& posterior(Entry& entry) {
+    if (!entry.conditioned) [[unlikely]] {
+      condition(entry);
+    }
+    return entry.posterior;
+  }
+
+  // Kept out of line, so that the loops over clusters stay small.
+  EIGEN_DONT_INLINE void condition(Entry& entry) {
+    family_.condition(entry.statistics, entry.posterior);
+    entry.conditioned = true;
+  }
+
+  auto& posterior_given(int item) {
+    single_.statistics.clear();
+    single_.statistics.update(data_.row(item), 1);
+    condition(single_);
+    return single_.posterior;
+  }
+
+  bool accumulate(typename F::Statistics& statistics, Items items, int sign) const {
+    bool accurate = true;
+    for_each_tile(items, [&](Items tile) {
+      if constexpr (requires { statistics.update(Tile(), sign); }) {
+        if (tile.size() > 3) {
+          accurate &= statistics.update(gather(data_, tile), sign);
+          return;
+        }
+      }
+      for (const int item : tile) accurate &= statistics.update(data_.row(item), sign);
+    });
+    return accurate;
+  }
+
+  F family_;
+  Data data_;
+  std::vector<Entry> entries_;
+  Entry single_{family_};
+};
+
+template <class F>
+bool register_family(const std::string& name) {
+  return Registry<ClusterTable>::add<FamilyTable<F>>(name);
+}
+
+// For a family with a size parameter: the listed sizes get unrolled code of their own.
+template <template <int> class F, int... Sizes>
+bool register_sized_family(const std::string& name) {
+  return Registry<ClusterTable>::add(name, [](const Settings& settings) {
+    const int columns = settings.integer("columns");
+    std::unique_ptr<ClusterTable> table;
+    ((columns == Sizes && (table = std::make_unique<FamilyTable<F<Sizes>>>(settings))) || ...);
+    if (!table) table = std::make_unique<FamilyTable<F<kDynamic>>>(settings);
+    return table;
+  });
+}
+
+}  // namespace noparama

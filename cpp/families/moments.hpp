@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/numeric.hpp"
+#include "families/family.hpp"
+
+namespace noparama {
+
+// Count, mean and scatter about the mean (its lower triangle). Unlike raw sums of squares, these
+// stay accurate for a tight cluster far from the origin.
+template <int D>
+struct Moments {
+  explicit Moments(int d) : mean(Vector<D>::Zero(d)), scatter(Matrix<D>::Zero(d, d)) {}
+
+  double count = 0;
+  Vector<D> mean;
+  Matrix<D> scatter;
+
+  void clear() {
+    count = 0;
+    mean.setZero();
+    scatter.setZero();
+  }
+
+  bool update(Row row, int sign) {
+    return combine(row, sign, [](int, int) { return 0.0; });
+  }
+
+  bool update(const Tile& tile, int sign) {
+    thread_local LaneTable centred_buffer;
+    thread_local std::vector<double> centre_buffer;
+    centred_buffer.resize(mean.size());
+    centre_buffer.resize(mean.size());
+    Lanes* const centred = centred_buffer.data();
+    double* const centre = centre_buffer.data();
+    const Lanes mask = tile.mask();
+    for (int j = 0; j < mean.size(); ++j) {
+      centre[j] = (tile.columns[j] * mask).sum() / tile.count;
+      centred[j] = (tile.columns[j] - centre[j]) * mask;
+    }
+    return combine(centre, sign * tile.count,
+                   [&](int i, int j) { return sign * (centred[i] * centred[j]).sum(); });
+  }
+
+  void merge(const Moments& other) {
+    combine(other.mean.data(), other.count, [&](int i, int j) { return other.scatter(i, j); });
+  }
+
+ private:
+  // Chan's pairwise formula, which holds for a negative count as well.
+  template <class Scatter>
+  bool combine(Row other_mean, double other_count, Scatter other_scatter) {
+    const double total = count + other_count;
+    if (total <= 0) {
+      clear();
+      return true;
+    }
+    const int d = static_cast<int>(mean.size());
+    const double share = other_count / total, weight = count * share;
+    bool accurate = true;
+    for (int j = 0; j < d; ++j) {
+      const double before = scatter(j, j), step = weight * (other_mean[j] - mean[j]);
+      for (int i = j; i < d; ++i) {
+        scatter(i, j) += other_scatter(i, j) + step * (other_mean[i] - mean[i]);
+      }
+      accurate = accurate && scatter(j, j) >= 1e-5 * before;
+    }
+    for (int j = 0; j < d; ++j) mean[j] += share * (other_mean[j] - mean[j]);
+    count = total;
+    return accurate;
+  }
+};
+
+}  // namespace noparama

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "core/data.hpp"
+#include "kernels/eigen.hpp"
+
+namespace noparama {
+
+// One value for each point of a tile.
+using Lanes = Eigen::Array<double, kTile, 1>;
+using LaneTable = std::vector<Lanes>;
+
+inline Eigen::Map<Lanes> lanes_at(double* values) { return Eigen::Map<Lanes>(values); }
+
+// Up to kTile rows, by column. The lanes past `count` repeat the first row.
+struct Tile {
+  const Lanes* columns;
+  int count;
+
+  // 1 in the lanes that hold a row, 0 in the others.
+  Lanes mask() const {
+    Lanes result;
+    for (int lane = 0; lane < kTile; ++lane) result[lane] = lane < count;
+    return result;
+  }
+};
+
+// The tile lives in this thread's buffer, until its next call.
+Tile gather(const Data& data, Items items);
+
+// A cluster's rows, for the families whose updates need more than statistics.
+struct Members {
+  Data data;
+  Items items;
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for_each_tile(items, [&](Items tile) { visit(gather(data, tile)); });
+  }
+};
+
+}  // namespace noparama

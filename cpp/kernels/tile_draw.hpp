@@ -1,0 +1,80 @@
+// The label update of the conditional samplers, for a tile of points.
+//
+// Labels are proposed from weights that are linear between powers of two, which costs two
+// instructions where exp costs twenty, and a Metropolis test then removes the error of up to 6%.
+// So the exact conditional law of each label is left invariant.
+#pragma once
+
+#include <bit>
+
+#include "core/state.hpp"
+#include "kernels/tile.hpp"
+
+namespace noparama {
+
+// rough_exp(x) / exp(x) lies between 1 − 1e-6 and this, for x from −690 to 700.
+inline constexpr double kRoughExcess = 1.0615;
+
+inline double rough_exp(double x) {
+  // The sum leaves x / log 2 + 1023 in the low bits, with 20 binary places. Shifted up, its whole
+  // part is an exponent and its fraction a mantissa.
+  const double fixed_point = (x > -690 ? x : -690) * std::numbers::log2e + (0x1p32 + 1023);
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(fixed_point) << 32);
+}
+
+struct Component {
+  int cluster;
+  double log_weight;
+  // Only points whose slice variable is below this may take the component.
+  double reach = kInfinity;
+};
+
+class TileDraw {
+ public:
+  // No slice variable will be above `ceiling`. The moves go to `traffic`, not yet to the state.
+  TileDraw(State& state, std::span<const Component> components, double ceiling, Rng acceptance,
+           Traffic& traffic);
+
+  // An item that is in one of the components leaves it only if its uniform is below the chance of
+  // proposing so.
+  void draw(Items items, const Lanes& slices, const Lanes& uniforms);
+
+  // The largest log weight + log likelihood of each item of the last tile.
+  const Lanes& best() const { return best_; }
+
+ private:
+  void score(Items items, const Lanes& slices);
+
+  State& state_;
+  const std::span<const Component> components_;
+  const double ceiling_;
+  const Rng acceptance_;
+  Traffic& traffic_;
+  std::vector<int> visible_;
+  LaneTable scores_, cumulative_;
+  Lanes best_;
+};
+
+inline Lanes uniforms_from(int first, const Rng& stream) {
+  Lanes uniforms;
+  for (int lane = 0; lane < kTile; ++lane) uniforms[lane] = stream.uniform_at(first + lane);
+  return uniforms;
+}
+
+// Calls step(tile_draw, indices) for each tile of the chunks, on all threads.
+template <class Step>
+void draw_tiles(State& state, std::span<const Component> components, double ceiling, Chunks chunks,
+                Context& context, std::vector<Traffic>& traffic, Step step) {
+  const Rng acceptance = context.rng.fork();
+  traffic.resize(chunks.count());
+  context.workers.run(chunks.count(), true, [&](int chunk) {
+    TileDraw tile(state, components, ceiling, acceptance, traffic[chunk]);
+    for_each_tile(chunks.first(chunk), chunks.last(chunk), [&](Items items) { step(tile, items); });
+  });
+}
+
+// Draws every item's label among the components, and moves the items. `best` may be null.
+int redraw_all(State& state, std::span<const Component> components, Context& context,
+               std::vector<Traffic>& traffic, float* best = nullptr);
+
+}  // namespace noparama

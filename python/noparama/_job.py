@@ -1,0 +1,53 @@
+"""Everything that decides the chains' draws."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from noparama._backend import core
+from noparama._draws import Bookmark, Strides
+from noparama._settings import Settings
+from noparama._types import Floats
+from noparama.models._base import Encoding
+from noparama.priors import PartitionPrior
+
+_PARTITION_BYTES = 256_000_000
+_PARAMETER_BYTES = 128_000_000
+# Densities average over this many draws at most; more would cost time and change nothing.
+_COMPONENT_DRAWS = 2048
+_TYPICAL_CLUSTERS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    rows: Floats
+    encoding: Encoding
+    prior: PartitionPrior
+    moves: tuple[Settings, ...]
+    seed: int
+    chains: int
+    burn: int
+    thin: int
+
+    def draws_in(self, sweeps: int) -> int:
+        return max(0, sweeps - self.burn) // self.thin
+
+    def seed_sequence(self, *purpose: int) -> np.random.SeedSequence:
+        return np.random.SeedSequence(self.seed, spawn_key=purpose)
+
+    def chain(self, index: int, bookmark: Bookmark) -> "core.Chain":
+        key = int(self.seed_sequence(index).generate_state(1, np.uint64)[0])
+        family, prior = self.encoding.family, self.prior._settings()
+        return core.Chain(self.rows, family, prior, list(self.moves), key, bookmark)
+
+    def strides(self, draws: int) -> Strides:
+        """Powers of two, so that a longer run keeps a subset of what a shorter one kept."""
+
+        def stride(most: int) -> int:
+            kept = max(2, most // self.chains)
+            return 1 << (max(0, draws - 1) // kept).bit_length()
+
+        partitions = stride(_PARTITION_BYTES // (4 * len(self.rows)))
+        draw_bytes = 8 * _TYPICAL_CLUSTERS * self.encoding.shape.parameters
+        components = stride(min(_COMPONENT_DRAWS, _PARAMETER_BYTES // draw_bytes))
+        return Strides(partitions, max(partitions, components))

@@ -1,0 +1,11 @@
+"""Type aliases."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Labels: TypeAlias = NDArray[np.int32]
+Column: TypeAlias = NDArray[Any]
+Name: TypeAlias = str | int

@@ -1,0 +1,11 @@
+"""Component families with their base measures.
+
+A hyperparameter given as a number or array is fixed, in the data's own units; one given as
+`priors.Gamma` is learnt; one left out gets a default that does not depend on the units.
+"""
+
+from noparama.models._base import Model
+from noparama.models._gaussian import Gaussian, GaussianMean, IndependentGaussian
+from noparama.models._statistics import Statistics
+
+__all__ = ["Gaussian", "GaussianMean", "IndependentGaussian", "Model", "Statistics"]

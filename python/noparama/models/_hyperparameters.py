@@ -1,0 +1,88 @@
+"""Checks the hyperparameters of normal models, and puts them in the core's units."""
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from noparama import _checks
+from noparama._settings import Values
+from noparama._types import Floats
+from noparama.models._scaling import Scaling
+from noparama.priors import Gamma, _learnable_values
+
+Learnable: TypeAlias = float | Gamma | None
+LearnableMatrix: TypeAlias = ArrayLike | Gamma | None
+
+DEFAULT_KAPPA = Gamma(0.5, 0.5)
+# Of scale / dof, which is about a cluster's variance as a share of its column's.
+DEFAULT_VARIANCE_SHARE = Gamma(1, 4)
+
+
+def default_log_dof(columns: int) -> tuple[float, float]:
+    """The mean and standard deviation of log(dof − columns + 1)."""
+    return math.log(columns + 2), 1.0
+
+
+def checked_matrix(name: str, value: ArrayLike) -> Floats:
+    """A scalar, a diagonal or a whole matrix, which must be positive definite."""
+    array = _checks.finite_array(name, value, 2)
+    if array.ndim < 2:
+        if array.min() <= 0:
+            raise ValueError(f"{name} must be positive, not {value!r}")
+        return array
+    if array.shape[0] != array.shape[1] or not np.allclose(array, array.T, rtol=1e-8, atol=0):
+        raise ValueError(f"{name} must be a symmetric matrix")
+    try:
+        np.linalg.cholesky(array)
+    except np.linalg.LinAlgError:
+        raise ValueError(f"{name} must be positive definite") from None
+    return array
+
+
+def _sized(name: str, value: ArrayLike, columns: int) -> Floats:
+    array = np.asarray(value, dtype=np.float64)
+    if array.ndim and len(array) != columns:
+        raise ValueError(f"{name} has size {len(array)}, but the data have {columns} columns")
+    return array if array.ndim else np.full(columns, array)
+
+
+def mean_values(mean: ArrayLike | None, scaling: Scaling, columns: int) -> Values:
+    if mean is None:
+        return {"mean": np.zeros(len(scaling.positions))}
+    stated = _sized("mean", mean, columns)[list(scaling.positions)]
+    return {"mean": (stated - scaling.centre) / scaling.spread}
+
+
+def matrix_values(name: str, value: ArrayLike | Gamma, scaling: Scaling, columns: int) -> Values:
+    """For a matrix in the units of a covariance. A Gamma is the prior of each diagonal entry."""
+    if isinstance(value, Gamma):
+        values = _learnable_values(name, value, scaling.spread**2)
+        return {**values, name: np.diag(values[name])}
+    array = _sized(name, value, columns)
+    matrix = np.diag(array) if array.ndim == 1 else array
+    kept = np.ix_(scaling.positions, scaling.positions)
+    return {name: matrix[kept] / scaling.spread / scaling.spread[:, None]}
+
+
+def wishart_values(
+    dof: Learnable, scale: LearnableMatrix, scaling: Scaling, columns: int
+) -> Values:
+    d = len(scaling.positions)
+    values: Values
+    if dof is None:
+        start = 2.0 * d + 1
+        values = {"dof_log_normal": default_log_dof(d)}
+    elif isinstance(dof, Gamma):
+        start = d - 1 + dof.shape / dof.rate
+        values = _learnable_values("dof", dof)
+    elif (start := dof) > d - 1:
+        values = {}
+    else:
+        raise ValueError(f"dof must be above {d - 1} for {d} columns, not {dof}")
+    values["dof"] = start
+    if scale is not None:
+        return values | matrix_values("scale", scale, scaling, columns)
+    values |= _learnable_values("scale", DEFAULT_VARIANCE_SHARE, np.ones(d))
+    return values | {"scale": start * np.diag(values["scale"]), "scale_per_dof": 1}
