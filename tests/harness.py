@@ -142,7 +142,7 @@ def assert_geweke(model, prior, sampler, draw_joint, *, replicates=2000, sweeps=
         if replicate == 0:
             encoding = model._stated_encoding(table)
             moves = moves_for(sampler, table.rows, encoding.shape.conjugate, prior)
-        job = Job(encoding.encode(table), encoding, prior, moves, seed, 1, sweeps - 1, 1)
+        job = Job(table, encoding, prior, moves, seed, 1, sweeps - 1, 1)
         start = Bookmark(0, labels, np.ravel(parameters), np.array(hyperparameters, float))
         trace, drawn, _, packed = job.chain(replicate, start).advance(
             0, sweeps, job.burn, 1, 1, 1, 1

@@ -17,8 +17,8 @@ class Blocked final : public Move {
   void apply(State& state, Context& context) override {
     state.require_parameters(context);
     const double alpha = state.prior().alpha.value;
-    // The error in the data's marginal density is about 4 n exp(−(H − 1) / α).
-    const double enough = std::ceil(1 + alpha * std::log(4e6 * state.items()));
+    // The error in the data's marginal density is below 4 n (α / (1 + α))^(H − 1).
+    const double enough = std::ceil(1 + std::log(4e6 * state.items()) / std::log1p(1 / alpha));
     if (truncation_ == 0 && enough > kMostSticks) {
       throw std::invalid_argument("alpha is too large for blocked Gibbs; use the slice sampler");
     }

@@ -1,5 +1,8 @@
 """Bayesian nonparametric mixtures with exact, fast samplers."""
 
+import importlib
+from types import ModuleType
+
 from noparama import datasets, metrics, models, priors, samplers
 from noparama._backend import instruction_set
 from noparama._fit import Fit
@@ -19,3 +22,10 @@ __all__ = [
     "run",
     "samplers",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # scikit-learn is optional and slow to import.
+    if name == "sklearn":
+        return importlib.import_module("noparama.sklearn")
+    raise AttributeError(f"module 'noparama' has no attribute {name!r}")

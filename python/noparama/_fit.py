@@ -1,5 +1,7 @@
 """The result of a run."""
 
+import os
+import warnings
 from collections import Counter
 from functools import cached_property
 
@@ -134,8 +136,46 @@ class Fit:
             raise AttributeError("scores need true labels: pass truth= to run()")
         return metrics.scores(self._truth, self.labels)
 
+    @cached_property
+    def groups(self) -> Labels:
+        """`labels`, with the clusters that form one bump of the density joined."""
+        from noparama._groups import groups
+
+        return groups(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the fit, with its data, atomically to a file that `noparama.load` reads."""
+        from noparama._fit_file import save
+
+        save(self, path)
+
+    def extend(
+        self,
+        draws: int,
+        *,
+        threads: int | None = None,
+        max_seconds: float | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
+        progress: bool | None = None,
+        executor: object = None,
+    ) -> "Fit":
+        """A new fit with `draws` more per chain, equal to one uninterrupted run."""
+        from noparama._run import extend
+
+        return extend(self, draws, threads, max_seconds, checkpoint, progress, executor)
+
     def __repr__(self) -> str:
         return summary(self)
+
+    def _warn(self) -> None:
+        """Called once, when a run ends."""
+        sweeps, reached = self._tally.get("last_stick", (0, 0))
+        if reached:
+            warnings.warn(
+                f"blocked Gibbs used its last stick in {reached} of {sweeps} sweeps, so the "
+                "truncation affects the result; raise it, or leave it as None",
+                stacklevel=3,
+            )
 
     @cached_property
     def _mixtures(self) -> Mixtures:

@@ -1,12 +1,14 @@
 """Everything that decides the chains' draws."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from noparama._backend import core
 from noparama._draws import Bookmark, Strides
 from noparama._settings import Settings
+from noparama._table import Table
 from noparama._types import Floats
 from noparama.models._base import Encoding
 from noparama.priors import PartitionPrior
@@ -20,7 +22,7 @@ _TYPICAL_CLUSTERS = 20
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    rows: Floats
+    table: Table
     encoding: Encoding
     prior: PartitionPrior
     moves: tuple[Settings, ...]
@@ -28,6 +30,10 @@ class Job:
     chains: int
     burn: int
     thin: int
+
+    @cached_property
+    def rows(self) -> Floats:
+        return self.encoding.encode(self.table.matching(self.encoding.names))
 
     def draws_in(self, sweeps: int) -> int:
         return max(0, sweeps - self.burn) // self.thin

@@ -1,7 +1,6 @@
 """The main job."""
 
 import time
-import warnings
 from numbers import Integral
 
 import numpy as np
@@ -16,7 +15,7 @@ from noparama._schedule import SamplerChoice, moves_for
 from noparama._table import Table, as_table
 from noparama._types import Column, Name
 from noparama.models import Model
-from noparama.models._choice import choose_model
+from noparama.models._choice import prepare
 from noparama.priors import DirichletProcess, PartitionPrior
 
 
@@ -74,17 +73,16 @@ def run(
         raise TypeError(f"prior must be a partition prior from noparama.priors, not {prior!r}")
 
     table, true_labels = _set_truth_aside(as_table(data), truth)
-    model = choose_model(model, table)
-    encoding = model._encoding(table)
+    model, encoding = prepare(model, table)
     moves = moves_for(sampler, table.rows, encoding.shape.conjugate, prior)
-    job = Job(encoding.encode(table), encoding, prior, moves, seed, chains, burn, thin)
+    job = Job(table.copy(), encoding, prior, moves, seed, chains, burn, thin)
 
     running = Chains(job, [_start(init, job, chain) for chain in range(chains)])
     running.run(draws, threads, max_seconds, progress)
     made = running.draws()
     stopped_early = made.sweeps < burn + draws * thin
     fit = Fit(model, running.job, made, true_labels, time.perf_counter() - started, stopped_early)
-    _warn_if_truncated(fit)
+    fit._warn()
     return fit
 
 
@@ -116,13 +114,3 @@ def _start(init: object, job: Job, chain: int) -> Bookmark:
     else:
         labels = np.unique(_per_row("init", init, rows), return_inverse=True)[1]
     return Bookmark(labels=labels.astype(np.int32))
-
-
-def _warn_if_truncated(fit: Fit) -> None:
-    sweeps, reached = fit._tally.get("last_stick", (0, 0))
-    if reached:
-        warnings.warn(
-            f"blocked Gibbs used its last stick in {reached} of {sweeps} sweeps, so the truncation "
-            "affects the result; raise it, or leave it as None",
-            stacklevel=3,
-        )

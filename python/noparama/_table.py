@@ -37,6 +37,9 @@ class Table:
             tuple(self.names[p] for p in positions), tuple(self.columns[p] for p in positions)
         )
 
+    def copy(self) -> "Table":
+        return Table(self.names, tuple(column.copy() for column in self.columns))
+
     def without(self, position: int) -> "Table":
         return self.take([p for p in range(len(self.names)) if p != position])
 

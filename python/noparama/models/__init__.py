@@ -6,6 +6,18 @@ A hyperparameter given as a number or array is fixed, in the data's own units; o
 
 from noparama.models._base import Model
 from noparama.models._gaussian import Gaussian, GaussianMean, IndependentGaussian
+from noparama.models._line import Line
+from noparama.models._regression import Regression
 from noparama.models._statistics import Statistics
+from noparama.models._template import Template
 
-__all__ = ["Gaussian", "GaussianMean", "IndependentGaussian", "Model", "Statistics"]
+__all__ = [
+    "Gaussian",
+    "GaussianMean",
+    "IndependentGaussian",
+    "Line",
+    "Model",
+    "Regression",
+    "Statistics",
+    "Template",
+]

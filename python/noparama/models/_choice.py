@@ -5,8 +5,9 @@ import re
 from noparama import _checks, models
 from noparama._table import Table
 from noparama.models import Model
+from noparama.models._base import Encoding
 
-_ALIASES = {"clustering": "gaussian"}
+_ALIASES = {"clustering": "gaussian", "angular": "line", "points3d": "template"}
 
 
 def _snake_case(name: str) -> str:
@@ -18,7 +19,12 @@ def model_types() -> dict[str, type[Model]]:
     return {k: v for k, v in exported.items() if issubclass(v, Model) and v is not Model}
 
 
-def choose_model(choice: str | Model, table: Table) -> Model:
+def prepare(choice: str | Model, table: Table) -> tuple[Model, Encoding]:
+    model = _choose(choice, table)
+    return model, model._encoding(table)
+
+
+def _choose(choice: str | Model, table: Table) -> Model:
     if isinstance(choice, Model):
         return choice
     if not isinstance(choice, str):

@@ -1,0 +1,4 @@
+from noparama.models._base import Model
+
+
+class Regression(Model): ...
