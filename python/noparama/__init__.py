@@ -6,8 +6,9 @@ from types import ModuleType
 from noparama import datasets, metrics, models, priors, samplers
 from noparama._backend import instruction_set
 from noparama._fit import Fit
+from noparama._fit_file import load
 from noparama._membership import Membership
-from noparama._run import run
+from noparama._run import interrupted_fit, run
 from noparama.io import read
 
 __all__ = [
@@ -15,6 +16,8 @@ __all__ = [
     "Membership",
     "datasets",
     "instruction_set",
+    "interrupted_fit",
+    "load",
     "metrics",
     "models",
     "priors",

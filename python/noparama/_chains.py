@@ -1,119 +1,145 @@
 """Drives the chains.
 
-They advance together in rounds of about half a second, so that whenever a run ends, by its time
-limit or by Ctrl-C, all have the same number of draws. Rounds never affect the result.
+They advance together in short rounds, so that whenever a run ends, by its time limit or by Ctrl-C,
+all have the same number of draws. Rounds never affect the result.
 """
 
 import dataclasses
-import os
 import time
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from noparama._draws import TRACE_COLUMNS, Bookmark, Draws, Stretch, Strides, Tally
+from noparama._draws import Bookmark, Draws, Stretch, Strides, Tally
 from noparama._job import Job
 from noparama._progress import progress_bar
+from noparama._runners import Round, Runner, available_threads
 
-_ROUND_SECONDS = 0.5
+__all__ = ["Chains", "available_threads"]
 
 
-def available_threads() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+@dataclass(frozen=True)
+class _Finished:
+    """The finished rounds. It is replaced whole, so Ctrl-C never finds it half updated."""
+
+    sweeps: int
+    strides: Strides
+    stretches: tuple[list[Stretch], ...]
+    bookmarks: tuple[Bookmark, ...]
+    tallies: tuple[Tally, ...]
 
 
 class Chains:
     """The chains of one job, with the draws of their finished rounds."""
 
-    def __init__(self, job: Job, bookmarks: Sequence[Bookmark]) -> None:
+    def __init__(self, job: Job, finished: _Finished) -> None:
         self.job = job
-        self.sweeps = 0
-        self._bookmarks = list(bookmarks)
-        self._tallies: list[Tally] = [{} for _ in bookmarks]
-        self._stretches: list[list[Stretch]] = [[] for _ in bookmarks]
-        self._live = [job.chain(index, bookmark) for index, bookmark in enumerate(bookmarks)]
+        self._finished = finished
+
+    @staticmethod
+    def starting(job: Job, starts: Sequence[Bookmark]) -> "Chains":
+        tallies = tuple(start.tally for start in starts)
+        stretches: tuple[list[Stretch], ...] = tuple([] for _ in starts)
+        return Chains(job, _Finished(0, job.strides(0), stretches, tuple(starts), tallies))
+
+    @staticmethod
+    def resuming(job: Job, draws: Draws) -> "Chains":
+        stretches = tuple([draws.stretch(chain)] for chain in range(job.chains))
+        return Chains(
+            job, _Finished(draws.sweeps, draws.strides, stretches, draws.bookmarks, draws.tallies)
+        )
+
+    @property
+    def sweeps(self) -> int:
+        return self._finished.sweeps
+
+    @property
+    def count(self) -> int:
+        """Of the draws in each chain."""
+        return self.job.draws_in(self.sweeps)
 
     def run(
-        self, draws: int, threads: int, max_seconds: float | None, progress: bool | None
+        self,
+        runner: Runner,
+        draws: int,
+        max_seconds: float | None,
+        progress: bool | None,
+        after_round: Callable[[], None],
     ) -> None:
         """Goes on until there are `draws` in all, or the time is spent and there is one."""
         started = time.perf_counter()
-        side_by_side = min(threads, self.job.chains)
         length = 1
-        with (
-            ThreadPoolExecutor(side_by_side) as pool,
-            progress_bar(self.job.burn + draws * self.job.thin - self.sweeps, progress) as advance,
-        ):
-            while (left := self.job.burn + draws * self.job.thin - self.sweeps) > 0:
-                length = min(length, left)
-                last = self.sweeps + length
-                strides = self.job.strides(self.job.draws_in(last) if max_seconds else draws)
+        with progress_bar(self._last_sweep(draws) - self.sweeps, progress) as advance:
+            while (first := self.sweeps) < self._last_sweep(draws):
+                last = first + length
+                if max_seconds is None or time.perf_counter() - started < max_seconds / 4:
+                    last = runner.round_end(first, last)
                 began = time.perf_counter()
-                self._round(pool, last, strides, threads // side_by_side)
-                advance(length)
-                now = time.perf_counter()
-                target = _ROUND_SECONDS
+                self._round(runner, min(last, self._last_sweep(draws)))
+                rate = (self.sweeps - first) / (time.perf_counter() - began + 1e-9)
+                advance(self.sweeps - first)
+                after_round()
+                target = runner.round_seconds
                 if max_seconds:
-                    spent = (now - started) / max_seconds
-                    if spent >= 1 and self.job.draws_in(self.sweeps):
+                    spent = (time.perf_counter() - started) / max_seconds
+                    if spent >= 1 and self.count:
                         return
                     # A fit without draws is of no use, so burn-in gets half the time at most.
                     if spent >= 0.5 and self.sweeps < self.job.burn:
                         self.job = dataclasses.replace(self.job, burn=self.sweeps)
                     target = min(target, max_seconds * min(0.25, 1 - spent))
-                length = max(1, int(length * min(16, target / (now - began + 1e-9))))
+                length = max(1, int(min(16 * length, target * rate)))
 
     def draws(self) -> Draws:
-        """Hands the draws over. The pieces are freed one by one, so memory never doubles."""
-        job, count = self.job, self.job.draws_in(self.sweeps)
-        strides = max(job.strides(count), *(pieces[-1].strides for pieces in self._stretches))
-        kept = len(range(0, count, strides.partitions))
-        self._live.clear()
+        """The draws so far. Each chain's pieces give way to views of the result as soon as they
+        are copied, so a run's memory does not double at its end."""
+        job, finished = self.job, self._finished
+        kept = len(range(0, self.count, finished.strides.partitions))
+        trace = np.empty((job.chains, self.count, job.trace_columns))
         partitions = np.empty((job.chains, kept, len(job.rows)), np.int32)
-        traces, sizes, parameters = [], [], []
-        for chain, pieces in enumerate(self._stretches):
-            pieces[:] = (piece.thinned(strides) for piece in pieces)
-            np.concatenate([piece.partitions for piece in pieces], out=partitions[chain])
-            traces.append(np.concatenate([piece.trace for piece in pieces]))
-            sizes.append(np.concatenate([piece.sizes for piece in pieces]))
-            parameters.append(np.concatenate([piece.parameters for piece in pieces]))
-            pieces.clear()
+        for chain, pieces in enumerate(finished.stretches):
+            joined = Stretch(
+                0,
+                finished.strides,
+                np.concatenate([piece.trace for piece in pieces], out=trace[chain]),
+                np.concatenate([piece.partitions for piece in pieces], out=partitions[chain]),
+                np.concatenate([piece.sizes for piece in pieces]),
+                np.concatenate([piece.parameters for piece in pieces]),
+            )
+            pieces[:] = [joined]
         return Draws(
-            self.sweeps,
-            strides,
-            np.stack(traces),
+            finished.sweeps,
+            finished.strides,
+            trace,
             partitions,
-            tuple(sizes),
-            tuple(parameters),
-            tuple(self._bookmarks),
-            tuple(self._tallies),
+            tuple(pieces[0].sizes for pieces in finished.stretches),
+            tuple(pieces[0].parameters for pieces in finished.stretches),
+            finished.bookmarks,
+            finished.tallies,
         )
 
-    def _round(self, pool: ThreadPoolExecutor, last: int, strides: Strides, threads: int) -> None:
-        job, shape = self.job, self.job.encoding.shape
-        arguments = (self.sweeps, last, job.burn, job.thin, *strides, threads)
-        try:
-            futures = [pool.submit(chain.advance, *arguments) for chain in self._live]
-            results = [future.result() for future in futures]
-        except BaseException:
-            for chain in self._live:
-                chain.interrupt()
-            raise
-        for index, (trace, partitions, sizes, parameters) in enumerate(results):
-            stretch = Stretch(
-                job.draws_in(self.sweeps),
-                strides,
-                trace.reshape(-1, len(TRACE_COLUMNS) + shape.hyperparameters),
-                partitions,
-                sizes,
-                parameters.reshape(-1, shape.parameters),
-            )
-            pieces, chain = self._stretches[index], self._live[index]
-            pieces[:] = [*(piece.thinned(strides) for piece in pieces), stretch]
-            self._tallies[index] = chain.tally()
-            if self.sweeps == 0 or chain.bookmark_sweep() != self._bookmarks[index].sweep:
-                self._bookmarks[index] = Bookmark(*chain.bookmark())
-        self.sweeps = last
+    def _last_sweep(self, draws: int) -> int:
+        return self.job.burn + draws * self.job.thin
+
+    def _round(self, runner: Runner, last: int) -> None:
+        job, before = self.job, self._finished
+        # What is kept depends only on the draws so far, so a run that stops here equals a run that
+        # was meant to. The strides of a saved fit can be longer if another version chose them.
+        strides = Strides(*map(max, job.strides(job.draws_in(last)), before.strides))
+        sweeps = Round(before.sweeps, last, job.burn, job.thin, strides)
+        outcomes = runner.make(sweeps, before.bookmarks)
+        stretches = []
+        for pieces, made in zip(before.stretches, outcomes, strict=True):
+            trace = made.trace.reshape(-1, job.trace_columns)
+            parameters = made.parameters.reshape(-1, job.encoding.shape.parameters)
+            new = Stretch(self.count, strides, trace, made.partitions, made.sizes, parameters)
+            old = pieces if strides == before.strides else [p.thinned(strides) for p in pieces]
+            stretches.append([*old, new])
+        self._finished = _Finished(
+            last,
+            strides,
+            tuple(stretches),
+            tuple(made.bookmark for made in outcomes),
+            tuple(made.tally for made in outcomes),
+        )

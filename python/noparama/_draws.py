@@ -11,6 +11,8 @@ Tally: TypeAlias = dict[str, list[int]]
 
 # The columns of a trace. The family's hyperparameters follow them.
 TRACE_COLUMNS = ("n_clusters", "entropy", "log_joint", "alpha")
+# The core renews a chain's bookmark as it starts a sweep whose number is a multiple of this.
+BOOKMARK_PERIOD = 128
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from noparama._backend import core
-from noparama._draws import Bookmark, Strides
+from noparama._draws import TRACE_COLUMNS, Bookmark, Strides
 from noparama._settings import Settings
 from noparama._table import Table
 from noparama._types import Floats
@@ -18,6 +18,19 @@ _PARAMETER_BYTES = 128_000_000
 # Densities average over this many draws at most; more would cost time and change nothing.
 _COMPONENT_DRAWS = 2048
 _TYPICAL_CLUSTERS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """What one chain needs besides the rows."""
+
+    family: Settings
+    prior: Settings
+    moves: tuple[Settings, ...]
+    key: int
+
+    def chain(self, rows: Floats, bookmark: Bookmark) -> "core.Chain":
+        return core.Chain(rows, self.family, self.prior, list(self.moves), self.key, bookmark)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +54,16 @@ class Job:
     def seed_sequence(self, *purpose: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=purpose)
 
-    def chain(self, index: int, bookmark: Bookmark) -> "core.Chain":
+    def recipe(self, index: int) -> Recipe:
         key = int(self.seed_sequence(index).generate_state(1, np.uint64)[0])
-        family, prior = self.encoding.family, self.prior._settings()
-        return core.Chain(self.rows, family, prior, list(self.moves), key, bookmark)
+        return Recipe(self.encoding.family, self.prior._settings(), self.moves, key)
+
+    def chain(self, index: int, bookmark: Bookmark) -> "core.Chain":
+        return self.recipe(index).chain(self.rows, bookmark)
+
+    @property
+    def trace_columns(self) -> int:
+        return len(TRACE_COLUMNS) + self.encoding.shape.hyperparameters
 
     def strides(self, draws: int) -> Strides:
         """Powers of two, so that a longer run keeps a subset of what a shorter one kept."""

@@ -1,22 +1,32 @@
 """The main job."""
 
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from noparama import _checks
-from noparama._chains import Chains, available_threads
+from noparama._chains import Chains
+from noparama._checkpoint import Checkpoint
 from noparama._draws import Bookmark
 from noparama._fit import Fit
 from noparama._job import Job
+from noparama._runners import Runner, runner_for
 from noparama._schedule import SamplerChoice, moves_for
 from noparama._table import Table, as_table
-from noparama._types import Column, Name
+from noparama._types import Column, FilePath, Name
+from noparama._unsampled import fit_type
 from noparama.models import Model
 from noparama.models._choice import prepare
 from noparama.priors import DirichletProcess, PartitionPrior
+
+# Traces keep every draw; partitions and parameters are thinned to a fixed size.
+_TRACE_BYTES = 2_000_000_000
+
+_interrupted: Fit | None = None
 
 
 def run(
@@ -34,7 +44,9 @@ def run(
     init: int | ArrayLike | None = None,
     truth: Name | ArrayLike | None = None,
     max_seconds: float | None = None,
+    checkpoint: FilePath | None = None,
     progress: bool | None = None,
+    executor: object = None,
 ) -> Fit:
     """Samples the posterior of a mixture with an unknown number of clusters.
 
@@ -48,26 +60,53 @@ def run(
         thin: Sweeps per draw.
         chains: Independent chains, each from its own start.
         seed: One seed gives one result on any number of threads.
-        threads: The default is every processor available.
+        threads: The default is every processor available. With an executor it counts the threads
+            of each chain, and the default is one.
         init: None for the fast start, K for random labels over K clusters, or labels.
         truth: True labels, or the name or position of their column, which is then left out of
             the fit. Used only for `fit.scores`.
         max_seconds: Time budget for sampling, of which burn-in gets half at most.
+        checkpoint: A path that is rewritten atomically during the run and at its end;
+            `load(path).extend(n)` continues from it.
         progress: None shows a bar on a terminal or in a notebook once a run passes a second.
+        executor: A `concurrent.futures.Executor` or a Dask `Client`, to run the chains on.
+
+    Raises:
+        KeyboardInterrupt: After Ctrl-C; `interrupted_fit()` then has the draws made so far.
     """
+    fit = run_quietly(**locals())
+    fit._warn()
+    return fit
+
+
+def run_quietly(
+    *,
+    data: object,
+    model: str | Model,
+    prior: PartitionPrior | None,
+    sampler: SamplerChoice,
+    draws: int,
+    burn: int,
+    thin: int,
+    chains: int,
+    seed: int | None,
+    threads: int | None,
+    init: int | ArrayLike | None,
+    truth: Name | ArrayLike | None,
+    max_seconds: float | None,
+    checkpoint: FilePath | None,
+    progress: bool | None,
+    executor: object,
+) -> Fit:
+    """`run` without its warnings about the result."""
     started = time.perf_counter()
-    draws = _checks.integer("draws", draws, 1)
+    request = _Request.checked(draws, threads, max_seconds, checkpoint, progress, executor)
     burn = _checks.integer("burn", burn, 0)
     thin = _checks.integer("thin", thin, 1)
     chains = _checks.integer("chains", chains, 1, 1024)
-    threads = (
-        available_threads() if threads is None else _checks.integer("threads", threads, 1, 1024)
-    )
     if seed is None:
         seed = int(np.random.default_rng().integers(2**63))
     seed = _checks.integer("seed", seed, 0, 2**128)
-    if max_seconds is not None:
-        max_seconds = _checks.positive("max_seconds", max_seconds)
     prior = DirichletProcess() if prior is None else prior
     if not isinstance(prior, PartitionPrior):
         raise TypeError(f"prior must be a partition prior from noparama.priors, not {prior!r}")
@@ -76,13 +115,103 @@ def run(
     model, encoding = prepare(model, table)
     moves = moves_for(sampler, table.rows, encoding.shape.conjugate, prior)
     job = Job(table.copy(), encoding, prior, moves, seed, chains, burn, thin)
+    starts = [_start(init, job, chain) for chain in range(chains)]
+    return _sample(model, Chains.starting(job, starts), true_labels, started, request)
 
-    running = Chains(job, [_start(init, job, chain) for chain in range(chains)])
-    running.run(draws, threads, max_seconds, progress)
-    made = running.draws()
-    stopped_early = made.sweeps < burn + draws * thin
-    fit = Fit(model, running.job, made, true_labels, time.perf_counter() - started, stopped_early)
-    fit._warn()
+
+def extend(
+    fit: Fit,
+    draws: int,
+    threads: int | None,
+    max_seconds: float | None,
+    checkpoint: FilePath | None,
+    progress: bool | None,
+    executor: object,
+) -> Fit:
+    started = time.perf_counter() - fit.seconds
+    request = _Request.checked(draws, threads, max_seconds, checkpoint, progress, executor)
+    longer = _sample(fit.model, Chains.resuming(fit._job, fit._draws), fit._truth, started, request)
+    longer._warn()
+    return longer
+
+
+def interrupted_fit() -> Fit:
+    """The fit that the latest run had made when Ctrl-C stopped it. It can be saved and extended."""
+    if _interrupted is None:
+        raise LookupError("no run was interrupted after its first sweep since the last one began")
+    return _interrupted
+
+
+@dataclass(frozen=True)
+class _Request:
+    """How many more draws to make, and by what means. Only the number affects the draws."""
+
+    draws: int
+    max_seconds: float | None
+    checkpoint: Checkpoint
+    progress: bool | None
+    runner: Callable[[Job], Runner]
+
+    @staticmethod
+    def checked(
+        draws: int,
+        threads: int | None,
+        max_seconds: float | None,
+        checkpoint: FilePath | None,
+        progress: bool | None,
+        executor: object,
+    ) -> "_Request":
+        if threads is not None:
+            threads = _checks.integer("threads", threads, 1, 1024)
+        return _Request(
+            _checks.integer("draws", draws, 1, 2**63 - 1),
+            None if max_seconds is None else _checks.positive("max_seconds", max_seconds),
+            Checkpoint(checkpoint),
+            progress,
+            runner_for(executor, threads),
+        )
+
+
+def _sample(
+    model: Model, chains: Chains, truth: Column | None, started: float, request: _Request
+) -> Fit:
+    global _interrupted
+    job = chains.job
+    wanted = chains.count + request.draws
+    most = _TRACE_BYTES // (8 * job.chains * job.trace_columns)
+    if wanted > most and request.max_seconds is None:
+        raise ValueError(
+            f"draws can be {most:,} at most here, not {wanted:,}: traces are limited to "
+            f"{_TRACE_BYTES / 1e9:g} GB. Raise thin instead, or set max_seconds"
+        )
+    request.checkpoint.check_content(model, job)
+
+    def so_far() -> Fit:
+        made = chains.draws()
+        early = made.sweeps < job.burn + wanted * job.thin
+        seconds = time.perf_counter() - started
+        return fit_type(made)(model, chains.job, made, truth, seconds, early)
+
+    def after_round() -> None:
+        if request.checkpoint.is_due(chains.count):
+            request.checkpoint.write(so_far())
+
+    _interrupted = None
+    try:
+        with request.runner(job) as runner:
+            chains.run(
+                runner, min(wanted, most), request.max_seconds, request.progress, after_round
+            )
+        fit = so_far()
+        request.checkpoint.write(fit)
+    except KeyboardInterrupt as interrupt:
+        if chains.sweeps:
+            _interrupted = so_far()
+            interrupt.add_note(
+                f"noparama.interrupted_fit() returns the {chains.count:,} draws per chain so far."
+            )
+            request.checkpoint.write(_interrupted)
+        raise
     return fit
 
 

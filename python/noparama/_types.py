@@ -1,5 +1,6 @@
 """Type aliases."""
 
+import os
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,3 +10,4 @@ Floats: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[np.int32]
 Column: TypeAlias = NDArray[Any]
 Name: TypeAlias = str | int
+FilePath: TypeAlias = str | os.PathLike[str]
