@@ -105,7 +105,9 @@ def _check_draws(draws: Draws, job: Job) -> None:
     _require("a partition", (largest == clusters[:, :: draws.strides.partitions] - 1).all())
 
     per_chain = (draws.sizes, draws.parameters, draws.bookmarks, draws.tallies)
-    for chain, sizes, parameters, bookmark, tally in zip(range(job.chains), *per_chain, strict=True):
+    for chain, sizes, parameters, bookmark, tally in zip(
+        range(job.chains), *per_chain, strict=True
+    ):
         counts = clusters[chain, :: draws.strides.components]
         total, width = int(counts.sum()), job.encoding.shape.parameters
         _require("a cluster's size", _is_array(sizes, np.int32, total) and (sizes > 0).all())

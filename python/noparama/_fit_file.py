@@ -127,7 +127,9 @@ def _read_arrays(archive: "ZipFile", entries: Any) -> list[Column]:
         dtype, stored = np.dtype(entry["dtype"]), np.dtype(entry["stored"])
         member = archive.getinfo(f"arrays/{position}")
         count = math.prod(map(int, entry["shape"]))
-        if member.file_size != count * stored.itemsize or not np.can_cast(stored, dtype, "same_kind"):
+        if member.file_size != count * stored.itemsize or not np.can_cast(
+            stored, dtype, "same_kind"
+        ):
             raise ValueError(f"array {position} does not have its stated size and type")
         if member.compress_type != zipfile.ZIP_STORED:
             allowance -= count * max(dtype.itemsize, stored.itemsize)

@@ -136,7 +136,7 @@ def extend(
 
 
 def interrupted_fit() -> Fit:
-    """The fit that the latest run had made when Ctrl-C stopped it. It can be saved and extended."""
+    """The fit that the latest run had made when Ctrl-C, or the loss of its executor, stopped it."""
     if _interrupted is None:
         raise LookupError("no run was interrupted after its first sweep since the last one began")
     return _interrupted
@@ -204,7 +204,7 @@ def _sample(
             )
         fit = so_far()
         request.checkpoint.write(fit)
-    except KeyboardInterrupt as interrupt:
+    except BaseException as interrupt:
         if chains.sweeps:
             _interrupted = so_far()
             interrupt.add_note(
