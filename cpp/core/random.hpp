@@ -28,18 +28,6 @@ class Rng {
   double log_gamma_draw(double shape);
   double beta(double a, double b);
 
-  // Calls visit(i) for each i below count with probability rate, in time that follows the calls.
-  template <class Visit>
-  void thin(int count, double rate, Visit visit) {
-    if (rate >= 1) {
-      for (int i = 0; i < count; ++i) visit(i);
-    } else if (rate > 0) {
-      const double scale = 1 / std::log1p(-rate);
-      const auto gap = [&] { return std::floor(std::log(uniform()) * scale); };
-      for (double i = gap(); i < count; i += 1 + gap()) visit(static_cast<int>(i));
-    }
-  }
-
  private:
   static constexpr std::uint64_t kStep = 0x9e3779b97f4a7c15;
 

@@ -1,16 +1,38 @@
 #include "kernels/tile.hpp"
 
+// Eigen's packet types carry an aliasing attribute, which a template argument drops harmlessly.
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Wignored-attributes"
+#endif
+
 namespace noparama {
 
 Tile gather(const Data& data, Items items) {
+  namespace simd = Eigen::internal;
+  using Packet = simd::packet_traits<double>::type;
   thread_local LaneTable buffer;
   const int width = data.columns, count = static_cast<int>(items.size());
   if (std::ssize(buffer) < width) buffer.resize(width);
   Lanes* const columns = buffer.data();
-  const double* rows[kTile];
-  for (int lane = 0; lane < kTile; ++lane) rows[lane] = data.row(items[lane < count ? lane : 0]);
-  for (int j = 0; j < width; ++j) {
-    for (int lane = 0; lane < kTile; ++lane) columns[j][lane] = rows[lane][j];
+  int padded[kTile];
+  const int* listed = items.data();
+  if (count < kTile) {
+    std::fill(std::copy_n(listed, count, padded), padded + kTile, items[0]);
+    listed = padded;
+  }
+  for (int first = 0; first < kTile; first += kPacket) {
+    const double* rows[kPacket];
+    for (int r = 0; r < kPacket; ++r) rows[r] = data.row(listed[first + r]);
+    int j = 0;
+    for (; j + kPacket <= width; j += kPacket) {
+      simd::PacketBlock<Packet, kPacket> block;
+      for (int r = 0; r < kPacket; ++r) block.packet[r] = simd::ploadu<Packet>(rows[r] + j);
+      simd::ptranspose(block);
+      for (int r = 0; r < kPacket; ++r) simd::pstoreu(&columns[j + r][first], block.packet[r]);
+    }
+    for (; j < width; ++j) {
+      for (int r = 0; r < kPacket; ++r) columns[j][first + r] = rows[r][j];
+    }
   }
   return {columns, count};
 }

@@ -2,95 +2,122 @@
 
 namespace noparama {
 
-TileDraw::TileDraw(State& state, std::span<const Component> components, double ceiling,
-                   Rng acceptance, Traffic& traffic)
+TileDraw::TileDraw(State& state, std::span<const Component> components, Rng acceptance,
+                   Traffic& traffic)
     : state_(state),
       components_(components),
-      ceiling_(ceiling),
       acceptance_(acceptance),
       traffic_(traffic),
+      visible_(components.size()),
       scores_(components.size()),
       cumulative_(components.size()) {
   traffic.reset(state.id_limit());
 }
 
-void TileDraw::score(Items items, const Lanes& slices) {
-  const double lowest = slices.minCoeff();
-  visible_.clear();
-  for (const Component& component : components_) {
-    if (component.reach <= lowest) continue;
-    Lanes& scores = scores_[visible_.size()];
-    const double reach = component.reach, log_weight = component.log_weight;
-    if (reach >= ceiling_) {
-      scores.setConstant(log_weight);
-    } else {
-      for (int lane = 0; lane < kTile; ++lane) {
-        scores[lane] = slices[lane] < reach ? log_weight : -kInfinity;
-      }
+void TileDraw::draw(Items items, const Lanes& slices, const Lanes& uniforms) {
+  const int count = static_cast<int>(items.size());
+  const int* const labels = state_.labels().data();
+  int own[kTile] = {};
+  for (int lane = 0; lane < count; ++lane) own[lane] = labels[items[lane]];
+  score(items, slices);
+  own_ = Eigen::Map<Eigen::Array<int, kTile, 1>>(own).cast<double>();
+  weigh(uniforms);
+
+  std::uint64_t leaving = lanes_below(target_, others_) | lanes_below(own_, Lanes::Zero());
+  leaving &= (std::uint64_t{1} << count) - 1;
+  if (leaving != 0) choose();
+  for (; leaving != 0; leaving &= leaving - 1) {
+    const int lane = std::countr_zero(leaving), option = static_cast<int>(position_[lane]);
+    const double uniform = acceptance_.uniform_at(items[lane]);
+    if (uniform * (kRoughExcess + 1e-5) < 1 || accepts(lane, option, uniform)) {
+      traffic_.add(items[lane], own[lane], visible_[option]);
     }
-    visible_.push_back(component.cluster);
   }
-  state_.table().add_scores(items, visible_, scores_[0].data());
 }
 
-void TileDraw::draw(Items items, const Lanes& slices, const Lanes& uniforms) {
-  score(items, slices);
-  const int count = static_cast<int>(items.size()), options = static_cast<int>(visible_.size());
-  alignas(64) std::int64_t own[kTile] = {};
-  for (int lane = 0; lane < count; ++lane) own[lane] = state_.label(items[lane]);
-  Lanes top = Lanes::Constant(-kInfinity);
-  for (int j = 0; j < options; ++j) top = top.max(scores_[j]);
-  best_ = top;
-
-  // The item's own cluster comes last, so a small uniform is needed to leave it.
-  Lanes others = Lanes::Zero(), own_score = Lanes::Constant(-kInfinity);
-  for (int j = 0; j < options; ++j) {
-    const double* __restrict scores = scores_[j].data();
-    double* __restrict cumulative = cumulative_[j].data();
-    const std::int64_t cluster = visible_[j];
-    for (int lane = 0; lane < kTile; ++lane) {
-      const double score = scores[lane] - top[lane];
-      const bool is_own = own[lane] == cluster;
-      own_score[lane] = is_own ? score : own_score[lane];
-      cumulative[lane] = others[lane] += is_own ? 0 : rough_exp(score);
+void TileDraw::score(Items items, const Lanes& slices) {
+  const double lowest = slices.minCoeff();
+  Lanes* scores = scores_.data();
+  options_ = 0;
+  for (const auto [cluster, log_weight, reach] : components_) {
+    if (reach < lowest) continue;
+    for (int lane = 0; lane < kTile; lane += kPackWidth) {
+      store(*scores, lane, load(slices, lane) <= reach ? splat(log_weight) : splat(-kInfinity));
     }
+    ++scores;
+    visible_[options_++] = cluster;
   }
-  Lanes target;
-  std::uint64_t leaving = 0;
-  for (int lane = 0; lane < kTile; ++lane) {
-    target[lane] = uniforms[lane] * (others[lane] + rough_exp(own_score[lane]));
-    leaving |= std::uint64_t{target[lane] < others[lane] || own[lane] == kNoCluster} << lane;
-  }
-  leaving &= (std::uint64_t{1} << count) - 1;
-  if (leaving == 0) return;
+  state_.table().add_scores(items, Clusters(visible_).first(options_), scores_[0].data());
+}
 
-  alignas(64) std::int64_t position[kTile] = {};
-  for (int j = 0; j + 1 < options; ++j) {
-    const double* cumulative = cumulative_[j].data();
-    for (int lane = 0; lane < kTile; ++lane) position[lane] += cumulative[lane] <= target[lane];
-  }
-  for (; leaving != 0; leaving &= leaving - 1) {
-    const int lane = std::countr_zero(leaving), j = static_cast<int>(position[lane]);
-    const double uniform = acceptance_.uniform_at(items[lane]);
-    if (uniform * (kRoughExcess + 1e-5) > 1) {
-      const auto error = [](double score) { return std::exp(score) / rough_exp(score); };
-      if (uniform * error(own_score[lane]) > error(scores_[j][lane] - top[lane])) continue;
+// The item's own cluster comes last, so a small uniform is needed to leave it.
+void TileDraw::weigh(const Lanes& uniforms) {
+  const Lanes* const scores = scores_.data();
+  Lanes* const cumulative = cumulative_.data();
+  const int* const visible = visible_.data();
+  const int options = options_;
+  for (int first = 0; first < kTile; first += kGroupLanes) {
+    Pack best[kPackGroup], own[kPackGroup], own_score[kPackGroup], others[kPackGroup] = {};
+    for_each_pack(first, [&](int g, int lane) {
+      best[g] = own_score[g] = splat(-kInfinity);
+      own[g] = load(own_, lane);
+    });
+    for (int j = 0; j < options; ++j) {
+      for_each_pack(first,
+                    [&](int g, int lane) { best[g] = at_least(load(scores[j], lane), best[g]); });
     }
-    traffic_.add(items[lane], static_cast<int>(own[lane]), visible_[j]);
+    for (int j = 0; j < options; ++j) {
+      const Pack cluster = splat(visible[j]);
+      for_each_pack(first, [&](int g, int lane) {
+        const Pack score = load(scores[j], lane) - best[g], more = others[g] + rough_exp(score);
+        own_score[g] = own[g] == cluster ? score : own_score[g];
+        others[g] = own[g] == cluster ? others[g] : more;
+        store(cumulative[j], lane, others[g]);
+      });
+    }
+    for_each_pack(first, [&](int g, int lane) {
+      store(best_, lane, best[g]);
+      store(own_score_, lane, own_score[g]);
+      store(others_, lane, others[g]);
+      store(target_, lane, load(uniforms, lane) * (others[g] + rough_exp(own_score[g])));
+    });
   }
+}
+
+void TileDraw::choose() {
+  for (int first = 0; first < kTile; first += kGroupLanes) {
+    Pack position[kPackGroup] = {};
+    for (int j = 0; j + 1 < options_; ++j) {
+      for_each_pack(first, [&](int g, int lane) {
+        const Pack next = position[g] + 1;
+        position[g] = load(cumulative_[j], lane) <= load(target_, lane) ? next : position[g];
+      });
+    }
+    for_each_pack(first, [&](int g, int lane) { store(position_, lane, position[g]); });
+  }
+}
+
+bool TileDraw::accepts(int lane, int option, double uniform) const {
+  const auto error = [](double score) {
+    return std::exp(score) /
+           std::bit_cast<std::array<double, kPackWidth>>(rough_exp(splat(score)))[0];
+  };
+  return !(uniform * error(own_score_[lane]) > error(scores_[option][lane] - best_[lane]));
 }
 
 int redraw_all(State& state, std::span<const Component> components, Context& context,
                std::vector<Traffic>& traffic, float* best) {
   const Rng choice = context.rng.fork();
-  draw_tiles(state, components, 0, Chunks(state.items()), context, traffic,
-             [&](TileDraw& tile, Items items) {
-               tile.draw(items, Lanes::Zero(), uniforms_from(items[0], choice));
-               for (std::size_t lane = 0; best && lane < items.size(); ++lane) {
-                 const double score = tile.best()[lane];
-                 best[items[lane]] = static_cast<float>(score > -1e30 ? score : -1e30);
-               }
-             });
+  const Chunks chunks(state.items());
+  draw_chunks(state, components, chunks.count(), context, traffic, [&](TileDraw& tile, int chunk) {
+    for_each_tile(chunks.first(chunk), chunks.last(chunk), [&](Items items) {
+      tile.draw(items, Lanes::Zero(), uniforms_from(items[0], choice));
+      for (std::size_t lane = 0; best && lane < items.size(); ++lane) {
+        const double score = tile.best()[lane];
+        best[items[lane]] = static_cast<float>(score > -1e30 ? score : -1e30);
+      }
+    });
+  });
   return state.relocate(traffic, context.workers);
 }
 

@@ -5,21 +5,19 @@
 // So the exact conditional law of each label is left invariant.
 #pragma once
 
-#include <bit>
-
 #include "core/state.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/pack.hpp"
 
 namespace noparama {
 
 // rough_exp(x) / exp(x) lies between 1 − 1e-6 and this, for x from −690 to 700.
 inline constexpr double kRoughExcess = 1.0615;
 
-inline double rough_exp(double x) {
+inline Pack rough_exp(Pack x) {
   // The sum leaves x / log 2 + 1023 in the low bits, with 20 binary places. Shifted up, its whole
   // part is an exponent and its fraction a mantissa.
-  const double fixed_point = (x > -690 ? x : -690) * std::numbers::log2e + (0x1p32 + 1023);
-  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(fixed_point) << 32);
+  const Pack fixed_point = at_least(x, splat(-690)) * std::numbers::log2e + (0x1p32 + 1023);
+  return std::bit_cast<Pack>(std::bit_cast<PackBits>(fixed_point) << 32);
 }
 
 struct Component {
@@ -31,9 +29,8 @@ struct Component {
 
 class TileDraw {
  public:
-  // No slice variable will be above `ceiling`. The moves go to `traffic`, not yet to the state.
-  TileDraw(State& state, std::span<const Component> components, double ceiling, Rng acceptance,
-           Traffic& traffic);
+  // The moves go to `traffic`, not yet to the state.
+  TileDraw(State& state, std::span<const Component> components, Rng acceptance, Traffic& traffic);
 
   // An item that is in one of the components leaves it only if its uniform is below the chance of
   // proposing so.
@@ -44,15 +41,19 @@ class TileDraw {
 
  private:
   void score(Items items, const Lanes& slices);
+  void weigh(const Lanes& uniforms);
+  void choose();
+  bool accepts(int lane, int option, double uniform) const;
 
   State& state_;
   const std::span<const Component> components_;
-  const double ceiling_;
   const Rng acceptance_;
   Traffic& traffic_;
   std::vector<int> visible_;
+  int options_ = 0;
   LaneTable scores_, cumulative_;
-  Lanes best_;
+  // Ids and positions are held as doubles, so that they compare in the same registers.
+  Lanes own_, best_, own_score_, others_, target_, position_;
 };
 
 inline Lanes uniforms_from(int first, const Rng& stream) {
@@ -61,15 +62,15 @@ inline Lanes uniforms_from(int first, const Rng& stream) {
   return uniforms;
 }
 
-// Calls step(tile_draw, indices) for each tile of the chunks, on all threads.
+// Calls step(tile_draw, chunk) for each chunk, on all threads.
 template <class Step>
-void draw_tiles(State& state, std::span<const Component> components, double ceiling, Chunks chunks,
-                Context& context, std::vector<Traffic>& traffic, Step step) {
+void draw_chunks(State& state, std::span<const Component> components, int chunks, Context& context,
+                 std::vector<Traffic>& traffic, Step step) {
   const Rng acceptance = context.rng.fork();
-  traffic.resize(chunks.count());
-  context.workers.run(chunks.count(), true, [&](int chunk) {
-    TileDraw tile(state, components, ceiling, acceptance, traffic[chunk]);
-    for_each_tile(chunks.first(chunk), chunks.last(chunk), [&](Items items) { step(tile, items); });
+  traffic.resize(chunks);
+  context.workers.run(chunks, true, [&](int chunk) {
+    TileDraw tile(state, components, acceptance, traffic[chunk]);
+    step(tile, chunk);
   });
 }
 

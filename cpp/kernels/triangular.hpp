@@ -102,16 +102,13 @@ Lanes whitened_norms(const Matrix<>& whitener, const Lanes* x, const Vector<>& o
 
 template <int D>
 Lanes whitened_norms(const Matrix<D>& whitener, const Lanes* x, const Vector<D>& offset) {
-  Lanes norms;
-  for (int lane = 0; lane < kTile; ++lane) {
-    double norm = 0;
-    for (int i = 0; i < D; ++i) {
-      double y = -offset[i];
-      for (int j = 0; j <= i; ++j) y += whitener(i, j) * x[j][lane];
-      norm = i == 0 ? y * y : norm + y * y;
-    }
-    norms[lane] = norm;
-  }
+  const auto whitened = [&](int i) {
+    Lanes y = whitener(i, 0) * x[0] - offset[i];
+    for (int j = 1; j <= i; ++j) y += whitener(i, j) * x[j];
+    return y;
+  };
+  Lanes norms = whitened(0).square();
+  for (int i = 1; i < D; ++i) norms += whitened(i).square();
   return norms;
 }
 

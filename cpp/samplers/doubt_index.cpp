@@ -5,135 +5,250 @@
 namespace noparama {
 namespace {
 
-// A cluster that would raise every point's bound by more than this, in nats, is left loose.
+// A cluster that would raise every point's bound by more than this, in nats, becomes loose.
 constexpr double kTolerance = 1.5;
+
+// Thins sequences by skipping geometric gaps, whose logarithms it takes a tile at a time.
+class Thinner {
+ public:
+  explicit Thinner(Rng rng) : rng_(rng) {}
+
+  // Calls visit(i) for each i from first to last with probability `rate`.
+  template <class Visit>
+  void thin(int first, int last, double rate, Visit visit) {
+    if (rate >= 1) {
+      for (int i = first; i < last; ++i) visit(i);
+    } else if (rate > 0 && first < last) {
+      const double scale = 1 / std::log1p(-rate);
+      for (int i = first;; ++i) {
+        const double gap = log_uniform() * scale;
+        if (gap >= last - i) return;
+        visit(i += static_cast<int>(gap));
+      }
+    }
+  }
+
+ private:
+  double log_uniform() {
+    if (used_ == kTile) logs_ = uniforms_from(used_ = 0, rng_.fork()).log();
+    return logs_[used_++];
+  }
+
+  Rng rng_;
+  Lanes logs_;
+  int used_ = kTile;
+};
 
 }  // namespace
 
 void DoubtIndex::build(State& state, std::span<const Component> components, double least_power,
                        Workers& workers) {
   ClusterTable& table = state.table();
-  for (const Reference& reference : references_) {
-    if (reference.cluster != kNoCluster) state.close_if_empty(reference.cluster);
-  }
+  for (const int stand_in : stand_ins_) state.close_if_empty(stand_in);
   references_.assign(state.id_limit(), {});
-  std::vector<int> originals, stand_ins;
-  for (const Component& component : components) {
-    const double power = std::max(least_power, table.bounding_power(component.cluster));
-    if (power == 0) continue;
+  originals_.clear();
+  stand_ins_.clear();
+  const double widest = std::ranges::max(components, {}, &Component::reach).reach;
+  for (const auto [cluster, log_weight, reach] : components) {
+    const double power = std::max(least_power, table.bounding_power(cluster));
+    // Low slices are sought at the rate that the lightest covered cluster needs.
+    if (power == 0 || reach < widest / 16) continue;
     const int stand_in = state.open();
-    table.estimate(stand_in, component.cluster);
-    references_[component.cluster] = {stand_in, power, component.log_weight,
-                                      table.log_ratio_bound(stand_in, stand_in, power)};
-    originals.push_back(component.cluster);
-    stand_ins.push_back(stand_in);
+    table.estimate(stand_in, cluster);
+    references_[cluster] = {stand_in, power, log_weight,
+                            table.log_ratio_bound(stand_in, stand_in, power)};
+    originals_.push_back(cluster);
+    stand_ins_.push_back(stand_in);
   }
-  homes_.clear();
-  if (originals.empty()) return;
+  if (originals_.empty()) return homes_.clear();
 
-  homes_ = state.labels();
-  std::vector<std::uint8_t> levels(state.items());
   const Chunks chunks(state.items());
-  workers.run(chunks.count(), true, [&](int chunk) {
-    LaneTable scores(stand_ins.size());
-    for_each_tile(chunks.first(chunk), chunks.last(chunk), [&](Items items) {
-      Lanes home = Lanes::Zero(), least = Lanes::Constant(-kInfinity), odds = Lanes::Zero();
-      for (std::size_t lane = 0; lane < items.size(); ++lane) home[lane] = homes_[items[lane]];
-      for (Lanes& lanes : scores) lanes.setZero();
-      table.add_scores(items, stand_ins, scores[0].data());
-      for (std::size_t j = 0; j < originals.size(); ++j) {
-        const Reference& r = references_[originals[j]];
-        const Lanes lower = r.log_weight + (scores[j] - r.log_bound) * (1 / r.power);
-        const double cluster = originals[j];
-        for (int lane = 0; lane < kTile; ++lane) {
-          least[lane] = home[lane] == cluster ? lower[lane] : least[lane];
-        }
-      }
-      for (std::size_t j = 0; j < originals.size(); ++j) {
-        const Reference& r = references_[originals[j]];
-        const Lanes excess = r.log_weight + r.log_bound + r.power * scores[j] - least;
-        const double cluster = originals[j];
-        for (int lane = 0; lane < kTile; ++lane) {
-          // Written so that NaN counts as full doubt.
-          const double bound = rough_exp(excess[lane] < 50 ? excess[lane] : 50);
-          odds[lane] += home[lane] == cluster ? 0 : bound;
-        }
-      }
-      for (std::size_t lane = 0; lane < items.size(); ++lane) {
-        const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(odds[lane]) >> 52);
-        levels[items[lane]] =
-            static_cast<std::uint8_t>(std::clamp(1022 - exponent, 0, kLevels - 1));
-      }
-    });
-  });
-
-  starts_ = {};
-  for (const int level : levels) ++starts_[level + 1];
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  auto next = starts_;
+  homes_.resize(state.items());
   order_.resize(state.items());
-  for (int item = 0; item < state.items(); ++item) order_[next[levels[item]]++] = item;
-  displaced_.clear();
-  version_ = state.version();
+  shelves_.assign(chunks.count(), {});
+  workers.run(chunks.count(), true,
+              [&](int c) { file(state, chunks.first(c), chunks.last(c), shelves_[c]); });
 }
 
-double DoubtIndex::check(State& state, std::span<const Component> components) {
+Lanes DoubtIndex::bound_odds(State& state, Items items, LaneTable& scores) const {
+  Lanes home = Lanes::Zero(), result;
+  for (std::size_t lane = 0; lane < items.size(); ++lane) home[lane] = state.label(items[lane]);
+  for (Lanes& lanes : scores) lanes.setZero();
+  state.table().add_scores(items, stand_ins_, scores[0].data());
+  for (int first = 0; first < kTile; first += kGroupLanes) {
+    Pack least[kPackGroup], odds[kPackGroup] = {};
+    for_each_pack(first, [&](int g, int) { least[g] = splat(-kInfinity); });
+    for (std::size_t j = 0; j < originals_.size(); ++j) {
+      const Reference& r = references_[originals_[j]];
+      const double slope = 1 / r.power, intercept = r.log_weight - slope * r.log_bound;
+      for_each_pack(first, [&](int g, int lane) {
+        const Pack lower = intercept + slope * load(scores[j], lane);
+        least[g] = load(home, lane) == splat(originals_[j]) ? lower : least[g];
+      });
+    }
+    for (std::size_t j = 0; j < originals_.size(); ++j) {
+      const Reference& r = references_[originals_[j]];
+      for_each_pack(first, [&](int g, int lane) {
+        const Pack excess = r.log_weight + r.log_bound + r.power * load(scores[j], lane) - least[g];
+        // Written so that NaN counts as full doubt.
+        const Pack more = odds[g] + rough_exp(excess < 50 ? excess : splat(50));
+        odds[g] = load(home, lane) == splat(originals_[j]) ? odds[g] : more;
+      });
+    }
+    for_each_pack(first, [&](int g, int lane) { store(result, lane, odds[g]); });
+  }
+  return result;
+}
+
+// Level 0 is for the points in so much doubt that no bound is kept.
+void DoubtIndex::file(State& state, int first, int last, Shelf& shelf) {
+  LaneTable scores(stand_ins_.size());
+  std::vector<std::uint8_t> levels(last - first);
+  for_each_tile(first, last, [&](Items items) {
+    const Lanes odds = bound_odds(state, items, scores);
+    for (std::size_t lane = 0; lane < items.size(); ++lane) {
+      const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(odds[lane]) >> 52);
+      levels[items[lane] - first] =
+          static_cast<std::uint8_t>(std::clamp(1022 - exponent, 0, kLevels - 1));
+    }
+  });
+  shelf.starts[0] = first;
+  for (const int level : levels) ++shelf.starts[level + 1];
+  shelf.uncovered = shelf.starts[1];
+  std::partial_sum(shelf.starts.begin(), shelf.starts.end(), shelf.starts.begin());
+  auto next = shelf.starts;
+  for (int item = first; item < last; ++item) {
+    const int level = levels[item - first];
+    order_[next[level]++] = item;
+    homes_[item] = level == 0 ? kNoCluster : state.label(item);
+  }
+}
+
+double DoubtIndex::check(State& state, std::span<const Component> components, double new_reach) {
   references_.resize(state.id_limit());
-  double loose_reach = 0, most_gain = 0, most_loss = 0;
-  for (const auto& [cluster, log_weight, reach] : components) {
+  double most_gain = 0, most_loss = 0;
+  low_slice_ = new_reach;
+  least_reach_ = 1;
+  for (const auto [cluster, log_weight, reach] : components) {
     const Reference& r = references_[cluster];
-    double gain = kInfinity, loss = kInfinity;
     if (r.cluster != kNoCluster) {
-      gain = log_weight - r.log_weight +
-             state.table().log_ratio_bound(cluster, r.cluster, r.power) - r.log_bound;
-      loss = r.log_weight - log_weight +
-             (state.table().log_ratio_bound(r.cluster, cluster, r.power) - r.log_bound) / r.power;
+      const ClusterTable& table = state.table();
+      const double gain = log_weight - r.log_weight +
+                          table.log_ratio_bound(cluster, r.cluster, r.power) - r.log_bound;
+      const double loss =
+          r.log_weight - log_weight +
+          (table.log_ratio_bound(r.cluster, cluster, r.power) - r.log_bound) / r.power;
+      if (gain < kTolerance && loss < kTolerance) {
+        most_gain = std::max(most_gain, gain);
+        most_loss = std::max(most_loss, loss);
+        least_reach_ = std::min(least_reach_, reach);
+        continue;
+      }
+      release(cluster);
     }
-    if (gain < kTolerance && loss < kTolerance) {
-      most_gain = std::max(most_gain, gain);
-      most_loss = std::max(most_loss, loss);
-    } else {
-      loose_reach = std::max(loose_reach, reach);
-    }
+    low_slice_ = std::max(low_slice_, reach);
   }
   // The last factor is a margin for rounding.
   inflation_ = std::exp(most_gain + most_loss) * kRoughExcess * 1.01;
-  return loose_reach;
+
+  double picked = 0, low = 0;
+  for (const Shelf& shelf : shelves_) {
+    picked += shelf.uncovered;
+    for (int level = 1; level < kLevels; ++level) {
+      picked += rate_of(level) * (shelf.starts[level + 1] - shelf.starts[level]);
+    }
+  }
+  for (const Component& c : components) {
+    low += state.size(c.cluster) * std::min(1.0, low_slice_ / c.reach);
+  }
+  return low + picked * (1 - low / state.items());
 }
 
-double DoubtIndex::expected_visits() const {
-  auto visits = static_cast<double>(displaced_.size());
-  for (int level = 0; level < kLevels; ++level) {
-    visits += rate_of(level) * (starts_[level + 1] - starts_[level]);
+void DoubtIndex::release(int cluster) {
+  references_[cluster].cluster = kNoCluster;
+  std::ranges::replace(homes_, cluster, kNoCluster);
+}
+
+double DoubtIndex::pick(const State& state, int chunk, std::span<const double> reaches, Rng rng,
+                        Visits& visits) {
+  const Chunks chunks(state.items());
+  const int first = chunks.first(chunk), last = chunks.last(chunk);
+  const int* const labels = state.labels().data();
+  int* const homes = homes_.data();
+  Shelf& shelf = shelves_[chunk];
+
+  // Each pick has a range for its slice, and a ceiling for its uniform.
+  struct Pick {
+    double slice_from, slice_to, rate;
+  };
+  thread_local std::vector<int> items_buffer;
+  thread_local std::vector<Pick> picks_buffer;
+  std::vector<Pick>& picks = picks_buffer;
+  items_buffer.resize(chunks.length + 1);
+  picks.clear();
+  int* const items = items_buffer.data();
+  int count = 0;
+  for (int block = first; block < last; block += kTile) {
+    const int length = std::min(kTile, last - block);
+    if (length == kTile && std::equal(labels + block, labels + block + kTile, homes + block))
+      continue;
+    for (int item = block; item < block + length; ++item) {
+      items[count] = item;
+      count += labels[item] != homes[item];
+    }
   }
-  return visits;
+  const int uncovered = shelf.uncovered = count;
+
+  // A picked item loses its home for the moment, so that it is not picked again.
+  const auto add = [&](int item, Pick pick) {
+    homes[item] = kNoCluster;
+    items[count++] = item;
+    picks.push_back(pick);
+  };
+  Thinner thinner(rng.fork());
+  const double low_rate = std::min(1.0, low_slice_ / least_reach_);
+  thinner.thin(first, last, low_rate, [&](int item) {
+    if (labels[item] != homes[item]) return;
+    const double reach = reaches[labels[item]];
+    if (rng.uniform() * low_rate * reach < low_slice_)
+      add(item, {0, std::min(low_slice_, reach), 1});
+  });
+  for (int level = 1; level < kLevels; ++level) {
+    const double rate = rate_of(level);
+    thinner.thin(shelf.starts[level], shelf.starts[level + 1], rate, [&](int position) {
+      const int item = order_[position];
+      if (labels[item] == homes[item]) add(item, {low_slice_, reaches[labels[item]], rate});
+    });
+  }
+
+  visits.items.assign(items, items + count);
+  visits.slices.resize((count + kTile - 1) / kTile);
+  visits.uniforms.resize(visits.slices.size());
+  const Rng slicing = rng.fork(), choice = rng.fork();
+  Lanes lowest = Lanes::Constant(low_slice_);
+  for (int tile = 0; tile * kTile < count; ++tile) {
+    Lanes from = Lanes::Zero(), to = Lanes::Constant(kInfinity), rates = Lanes::Ones();
+    for (int lane = 0, at = tile * kTile; lane < kTile && at < count; ++lane, ++at) {
+      const int item = items[at];
+      if (at < uncovered) {
+        to[lane] = reaches[labels[item]];
+      } else {
+        const Pick& pick = picks[at - uncovered];
+        from[lane] = pick.slice_from, to[lane] = pick.slice_to, rates[lane] = pick.rate;
+        homes[item] = labels[item];
+      }
+    }
+    visits.slices[tile] = (from + (to - from) * uniforms_from(tile * kTile, slicing)).min(to);
+    visits.uniforms[tile] = rates * uniforms_from(tile * kTile, choice);
+    lowest = lowest.min(visits.slices[tile]);
+  }
+  return lowest.minCoeff();
 }
 
 // Where most items would be taken, taking all is cheaper than drawing the gaps.
 double DoubtIndex::rate_of(int level) const {
-  const double rate = std::ldexp(inflation_, -level);
-  return rate > 0.5 ? 1 : rate;
-}
-
-// An item's bound holds only while it is in the cluster where it was filed.
-void DoubtIndex::find_displaced(const State& state) {
-  if (version_ == state.version()) return;
-  displaced_.clear();
-  for (int item = 0; item < state.items(); ++item) {
-    if (state.label(item) != homes_[item]) displaced_.push_back(item);
-  }
-}
-
-void DoubtIndex::follow(const State& state, std::span<const Traffic> traffic) {
-  std::erase_if(displaced_, [&](int item) { return state.label(item) == homes_[item]; });
-  for (const Traffic& part : traffic) {
-    for (int cluster = 0; cluster < std::ssize(part.departures); ++cluster) {
-      for (const int item : part.departures[cluster]) {
-        if (homes_[item] == cluster) displaced_.push_back(item);
-      }
-    }
-  }
-  version_ = state.version();
+  const double rate = inflation_ / static_cast<double>(1U << level);
+  return rate > 0.7 ? 1 : rate;
 }
 
 }  // namespace noparama

@@ -1,4 +1,4 @@
-// Which points could leave their cluster in a conditional sweep, without scoring them.
+// Which points could leave their cluster in a sweep of the slice sampler, without scoring them.
 //
 // build() fixes reference parameters f0 and a power p < 1 for each cluster. As long as
 //
@@ -6,13 +6,22 @@
 //
 // the odds that a point leaves are bounded by a number computed once from the references, times a
 // factor common to all points that follows from a, b and the weights. Points are filed by the power
-// of two above their number. A cluster that has no reference, or has strayed from it, is "loose":
-// nothing is claimed about its members, or about points that can reach it.
+// of two above their number, and each file is thinned at that rate.
+//
+// A cluster that has no reference, or has strayed from it, is "loose". The bound does not cover its
+// members, points that have moved since they were filed, or points with a slice low enough to reach
+// a loose or new component: those are always picked.
 #pragma once
 
 #include "kernels/tile_draw.hpp"
 
 namespace noparama {
+
+// Points to score, with their slices and uniforms by tile.
+struct Visits {
+  std::vector<int> items;
+  LaneTable slices, uniforms;
+};
 
 class DoubtIndex {
  public:
@@ -21,43 +30,41 @@ class DoubtIndex {
              Workers& workers);
   bool built() const { return !homes_.empty(); }
 
-  // Checks this sweep's components against the references. Returns the largest reach of a loose
-  // one.
-  double check(State& state, std::span<const Component> components);
-  double expected_visits() const;
+  // Checks this sweep's components against the references; no new one will reach beyond
+  // `new_reach`. Returns about how many points will be picked.
+  double check(State& state, std::span<const Component> components, double new_reach);
 
-  // Calls visit(item, rate) for each item with probability rate, which is at least the item's
-  // chance of proposing to leave. An item may be visited twice, but then first with rate 1.
-  template <class Visit>
-  void thin(const State& state, Rng& rng, Visit visit) {
-    find_displaced(state);
-    for (const int item : displaced_) visit(item, 1.0);
-    for (int level = 0; level < kLevels; ++level) {
-      const double rate = rate_of(level);
-      rng.thin(starts_[level + 1] - starts_[level], rate,
-               [&](int index) { visit(order_[starts_[level] + index], rate); });
-    }
-  }
-
-  // Notes the moves that followed thin(), to spare the next call a search.
-  void follow(const State& state, std::span<const Traffic> traffic);
+  // Picks from one of Chunks(items). Returns the least slice, or else a number that is below every
+  // slice and above every new component's reach. `reaches` are by cluster id.
+  double pick(const State& state, int chunk, std::span<const double> reaches, Rng rng,
+              Visits& visits);
 
  private:
-  static constexpr int kLevels = 40;
+  static constexpr int kLevels = 32;
 
   struct Reference {
     int cluster = kNoCluster;
     double power = 0, log_weight = 0, log_bound = 0;
   };
 
+  // A chunk's part of order_, and how many of its points were last found outside the bound.
+  struct Shelf {
+    std::array<int, kLevels + 1> starts{};
+    int uncovered = 0;
+  };
+
+  Lanes bound_odds(State& state, Items items, LaneTable& scores) const;
+  void file(State& state, int first, int last, Shelf& shelf);
+  void release(int cluster);
   double rate_of(int level) const;
-  void find_displaced(const State& state);
 
   std::vector<Reference> references_;  // by the id of the cluster that they stand for
-  std::vector<int> homes_, order_, displaced_;
-  std::array<int, kLevels + 1> starts_{};
-  double inflation_ = 1;
-  std::uint64_t version_ = 0;
+  std::vector<int> originals_, stand_ins_;
+  // The cluster in which an item's bound holds, or none.
+  std::vector<int> homes_;
+  std::vector<int> order_;
+  std::vector<Shelf> shelves_;
+  double inflation_ = 1, low_slice_ = 0, least_reach_ = 1;
 };
 
 }  // namespace noparama

@@ -7,8 +7,10 @@
 //   4. Each label is drawn ∝ 1[slice < reach] max(weight, threshold) f(y | θ).
 //
 // The dense sweep does this for every point. The pruned sweep has the same law, but draws slices
-// and labels only for the points that could move: those with a slice low enough to reach a new or
-// loose component, and those that DoubtIndex picks. So the choice between them may use anything.
+// and labels only for the points that could move: those that DoubtIndex picks. So the choice
+// between them may use anything.
+#include <ranges>
+
 #include "samplers/doubt_index.hpp"
 
 namespace noparama {
@@ -26,15 +28,14 @@ class Slice final : public Move {
         fixed_threshold_ > 0 ? fixed_threshold_ : std::min(0.25, 2 / std::sqrt(state.items()));
     draw_weights(state, context.rng);
     const int occupied = state.cluster_count();
-    const bool pruned = plan_pruning(state, context);
-    if (pruned) {
-      pruned_sweep(state, context);
+    int scored = state.items();
+    if (plan_pruning(state, context)) {
+      scored = pruned_sweep(state, context);
     } else {
       dense_sweep(state, context);
     }
     context.count("slice", state.items(), state.relocate(traffic_, context.workers));
-    context.count("slice_scored", state.items(), pruned ? std::ssize(visits_) : state.items());
-    if (pruned) index_.follow(state, traffic_);
+    context.count("slice_scored", state.items(), scored);
     for (const Component& fresh : std::span(components_).subspan(occupied)) {
       state.close_if_empty(fresh.cluster);
     }
@@ -43,11 +44,6 @@ class Slice final : public Move {
 
  private:
   enum class Pruning { never, where_it_pays, always };
-
-  struct Visit {
-    int item;
-    double slice, uniform;
-  };
 
   void draw_weights(State& state, Rng& rng) {
     const double discount = state.prior().discount();
@@ -77,7 +73,11 @@ class Slice final : public Move {
         {cluster, std::log(std::max(weight, threshold_)), std::min(weight, threshold_)});
   }
 
-  void break_sticks(State& state, double least_slice, Context& context) {
+  template <class LeastSliceOfChunk>
+  void break_sticks(State& state, Chunks chunks, Context& context, LeastSliceOfChunk least_of) {
+    std::vector<double> least(chunks.count());
+    context.workers.run(chunks.count(), true, [&](int chunk) { least[chunk] = least_of(chunk); });
+    const double least_slice = std::ranges::min(least);
     const double discount = state.prior().discount();
     for (int sticks = state.cluster_count() + 1; remainder_ > least_slice; ++sticks) {
       context.workers.poll();
@@ -92,69 +92,49 @@ class Slice final : public Move {
 
   void dense_sweep(State& state, Context& context) {
     const Rng slicing = context.rng.fork(), choice = context.rng.fork();
-    const auto slices_of = [&](Items items) {
-      Lanes slices = uniforms_from(items[0], slicing);
-      const int* labels = &state.labels()[items[0]];
+    const auto slices_of = [&](Items items) -> Lanes {
+      Lanes reaches = Lanes::Constant(kInfinity);
+      const int* const labels = &state.labels()[items[0]];
       for (std::size_t lane = 0; lane < items.size(); ++lane)
-        slices[lane] *= reaches_[labels[lane]];
-      slices.tail(kTile - items.size()) = threshold_;
-      return slices;
+        reaches[lane] = reaches_[labels[lane]];
+      return reaches * uniforms_from(items[0], slicing);
     };
     const Chunks chunks(state.items());
-    std::vector<double> least(chunks.count());
-    context.workers.run(chunks.count(), true, [&](int chunk) {
+    break_sticks(state, chunks, context, [&](int chunk) {
       Lanes lowest = Lanes::Ones();
       for_each_tile(chunks.first(chunk), chunks.last(chunk),
                     [&](Items items) { lowest = lowest.min(slices_of(items)); });
-      least[chunk] = lowest.minCoeff();
+      return lowest.minCoeff();
     });
-    break_sticks(state, std::ranges::min(least), context);
-    draw_tiles(state, components_, threshold_, chunks, context, traffic_,
-               [&](TileDraw& tile, Items items) {
-                 tile.draw(items, slices_of(items), uniforms_from(items[0], choice));
-               });
-  }
-
-  void pruned_sweep(State& state, Context& context) {
-    Rng& rng = context.rng;
-    visits_.clear();
-    visited_.resize(state.items());
-    double least_slice = low_slice_;
-    for (const int k : state.clusters()) {
-      const Items members = state.members(k);
-      rng.thin(state.size(k), low_slice_ / reaches_[k], [&](int index) {
-        const double slice = rng.uniform() * std::min(low_slice_, reaches_[k]);
-        least_slice = std::min(least_slice, slice);
-        add_visit({members[index], slice, rng.uniform()});
+    draw_chunks(state, components_, chunks.count(), context, traffic_, [&](TileDraw& tile, int c) {
+      for_each_tile(chunks.first(c), chunks.last(c), [&](Items items) {
+        tile.draw(items, slices_of(items), uniforms_from(items[0], choice));
       });
-    }
-    index_.thin(state, rng, [&](int item, double rate) {
-      if (visited_[item]) return;
-      const double slice = std::lerp(low_slice_, reaches_[state.label(item)], rng.uniform());
-      add_visit({item, slice, rate * rng.uniform()});
     });
-    for (const Visit& visit : visits_) visited_[visit.item] = false;
-
-    // If no slice is low, the remainder is below every slice or is capped by the threshold, in
-    // which case all slices are low.
-    break_sticks(state, least_slice, context);
-    draw_tiles(state, components_, threshold_, Chunks(static_cast<int>(visits_.size())), context,
-               traffic_, [&](TileDraw& tile, Items indices) {
-                 int items[kTile];
-                 Lanes slices = Lanes::Constant(threshold_), uniforms = Lanes::Ones();
-                 for (std::size_t lane = 0; lane < indices.size(); ++lane) {
-                   const Visit& visit = visits_[indices[lane]];
-                   items[lane] = visit.item;
-                   slices[lane] = visit.slice;
-                   uniforms[lane] = visit.uniform;
-                 }
-                 tile.draw({items, indices.size()}, slices, uniforms);
-               });
   }
 
-  void add_visit(Visit visit) {
-    visited_[visit.item] = true;
-    visits_.push_back(visit);
+  // Returns the number of points scored.
+  int pruned_sweep(State& state, Context& context) {
+    const Chunks chunks(state.items());
+    const Rng streams = context.rng.fork();
+    visits_.resize(chunks.count());
+    break_sticks(state, chunks, context, [&](int chunk) {
+      return index_.pick(state, chunk, reaches_, streams.stream(chunk), visits_[chunk]);
+    });
+    draw_chunks(state, components_, chunks.count(), context, traffic_, [&](TileDraw& tile, int c) {
+      const Visits& visits = visits_[c];
+      const Items all(visits.items);
+      for_each_tile(all, [&](Items items) {
+        const std::size_t first = items.data() - all.data();
+        for (const int next : all.subspan(first + items.size()) | std::views::take(kTile)) {
+          Eigen::internal::prefetch(state.data().row(next));
+        }
+        tile.draw(items, visits.slices[first / kTile], visits.uniforms[first / kTile]);
+      });
+    });
+    int scored = 0;
+    for (const Visits& visits : visits_) scored += static_cast<int>(visits.items.size());
+    return scored;
   }
 
   // Decides for or against a pruned sweep, rebuilding the index when that should pay. Costs are in
@@ -181,27 +161,22 @@ class Slice final : public Move {
   }
 
   double pruned_cost(State& state) {
-    low_slice_ = std::max(std::min(remainder_, threshold_), index_.check(state, components_));
-    double visits = index_.expected_visits();
-    for (const int k : state.clusters()) {
-      visits += state.size(k) * std::min(1.0, low_slice_ / reaches_[k]);
-    }
+    const double visits = index_.check(state, components_, std::min(remainder_, threshold_));
     // Rough nanoseconds: to score a point, and to pick and fetch one out of order.
     const double scoring =
-        2 + state.cluster_count() * (0.2 + 0.018 * state.table().parameter_size());
-    return visits / state.items() * (1 + 20 / scoring);
+        4 + state.cluster_count() * (0.2 + 0.018 * state.table().parameter_size());
+    return visits / state.items() * (1 + 8 / scoring);
   }
 
   const double fixed_threshold_;
   const Pruning pruning_;
-  double threshold_ = 1, alpha_ = 1, remainder_ = 0, low_slice_ = 0;
+  double threshold_ = 1, alpha_ = 1, remainder_ = 0;
   std::vector<double> reaches_;
   std::vector<Component> components_;
   std::vector<Traffic> traffic_;
 
   DoubtIndex index_;
-  std::vector<Visit> visits_;
-  std::vector<bool> visited_;
+  std::vector<Visits> visits_;
   double fresh_cost_ = 0, waste_ = 0;
   int pause_ = 0, backoff_ = 0;
 };
