@@ -1,5 +1,6 @@
 #include "bindings/bindings.hpp"
 #include "core/partition_prior.hpp"
+#include "summaries/agreement.hpp"
 #include "summaries/point_estimate.hpp"
 #include "summaries/predictive.hpp"
 
@@ -7,30 +8,82 @@ namespace noparama {
 namespace {
 
 using Reals = const Array<double>&;
+using Integers = const Array<int>&;
 
-Array<int> estimate(const Array<int>& partitions, bool binder) {
-  if (partitions.ndim() != 2) throw std::invalid_argument("expected a row for each draw");
+// The rows of `partitions` that are `chosen`.
+std::vector<const int*> draws_of(Integers partitions, Integers chosen) {
+  if (partitions.ndim() != 2 || chosen.size() == 0) {
+    throw std::invalid_argument("expected a row for each draw");
+  }
   std::vector<const int*> draws;
-  for (py::ssize_t t = 0; t < partitions.shape(0); ++t) draws.push_back(partitions.data(t));
+  for (const int t : flat(chosen)) {
+    if (t < 0 || t >= partitions.shape(0)) throw std::out_of_range("unknown draw");
+    draws.push_back(partitions.data(t));
+  }
+  return draws;
+}
+
+Array<int> estimate(Integers partitions, Integers chosen, bool binder) {
+  const auto draws = draws_of(partitions, chosen);
   const int items = static_cast<int>(partitions.shape(1));
   return to_array(without_gil([&] {
     return point_estimate(draws, items, binder ? Loss::binder : Loss::variation_of_information);
   }));
 }
 
-Array<double> mixture(py::handle family, Reals parameters, Reals log_weights,
-                      const Array<int>& starts, Reals rows, int threads) {
-  const Settings settings = to_settings(family);
-  const Data components = view(parameters), points = view(rows);
-  if (log_weights.size() != components.rows) throw std::invalid_argument("a weight is missing");
-  Array<double> out({py::ssize_t{points.rows}, starts.size() - 1});
+Array<int> cells(Integers partitions, Integers chosen, Integers labels) {
+  const auto draws = draws_of(partitions, chosen);
+  if (labels.size() != partitions.shape(1)) throw std::invalid_argument("a label is missing");
+  return to_array(without_gil([&] { return overlaps(draws, flat(labels)); }));
+}
+
+// A new matrix, which work(values, workers) fills without the GIL.
+template <class Work>
+Array<double> matrix(py::ssize_t rows, py::ssize_t columns, int threads, Work work) {
+  Array<double> out({rows, columns});
   double* const values = out.mutable_data();
   without_gil([&] {
     Workers workers(threads);
-    mixture_log_density(settings, components, log_weights.data(), flat(starts), points, values,
-                        workers);
+    work(values, workers);
   });
   return out;
+}
+
+Array<double> similarity(Integers partitions, Integers chosen, Integers items, int threads) {
+  const auto draws = draws_of(partitions, chosen);
+  for (const int item : flat(items)) {
+    if (item < 0 || item >= partitions.shape(1)) throw std::out_of_range("unknown item");
+  }
+  return matrix(items.size(), items.size(), threads, [&](double* out, Workers& workers) {
+    coclustering(draws, flat(items), out, workers);
+  });
+}
+
+Data weighted(Reals parameters, Reals log_weights) {
+  const Data components = view(parameters);
+  if (log_weights.size() != components.rows) throw std::invalid_argument("a weight is missing");
+  return components;
+}
+
+Array<double> mixture(py::handle family, Reals parameters, Reals log_weights, Integers starts,
+                      Reals rows, int threads) {
+  const Settings settings = to_settings(family);
+  const Data components = weighted(parameters, log_weights), points = view(rows);
+  return matrix(points.rows, starts.size() - 1, threads, [&](double* out, Workers& workers) {
+    mixture_log_density(settings, components, log_weights.data(), flat(starts), points, out,
+                        workers);
+  });
+}
+
+Array<double> chances(py::handle family, Reals parameters, Reals log_weights, Integers starts,
+                      Integers linked, Integers clusters, Reals shares, int cluster_count,
+                      Reals rows, int threads) {
+  const Settings settings = to_settings(family);
+  const Data components = weighted(parameters, log_weights), points = view(rows);
+  return matrix(points.rows, cluster_count, threads, [&](double* out, Workers& workers) {
+    membership(settings, components, log_weights.data(), flat(starts),
+               {flat(linked), flat(clusters), flat(shares)}, cluster_count, points, out, workers);
+  });
 }
 
 Array<double> prior_density(py::handle family, Reals hyperparameters, Reals rows) {
@@ -41,7 +94,7 @@ Array<double> prior_density(py::handle family, Reals hyperparameters, Reals rows
   return out;
 }
 
-Array<double> fill(py::handle family, Reals parameters, const Array<int>& components, Reals rows,
+Array<double> fill(py::handle family, Reals parameters, Integers components, Reals rows,
                    std::uint64_t key) {
   const Settings settings = to_settings(family);
   const Data given = view(rows);
@@ -58,6 +111,9 @@ Array<double> fill(py::handle family, Reals parameters, const Array<int>& compon
 
 void bind_summaries(py::module_& module) {
   module.def("point_estimate", &estimate);
+  module.def("overlaps", &cells);
+  module.def("coclustering", &similarity);
+  module.def("membership", &chances);
   module.def("mixture_log_density", &mixture);
   module.def("prior_log_density", &prior_density);
   module.def("simulate", &fill);

@@ -1,6 +1,6 @@
 #include "summaries/predictive.hpp"
 
-#include <numeric>
+#include <utility>
 
 #include "kernels/tile.hpp"
 
@@ -32,16 +32,47 @@ void for_each_base(const Settings& family, Data hyperparameters, Visit visit) {
   }
 }
 
+constexpr double kLowest = std::numeric_limits<double>::lowest();
+
+void check_starts(Items starts, int components) {
+  if (starts.empty() || !std::ranges::is_sorted(starts) || starts.front() < 0 ||
+      starts.back() > components) {
+    throw std::invalid_argument("the groups do not fit the components");
+  }
+}
+
+// scores[j] = log weight + log density of block[j]. Returns the largest of them and `top`.
+Lanes score(const ClusterTable& table, Items items, Clusters block, const double* log_weights,
+            Lanes* scores, Lanes top) {
+  for (std::size_t j = 0; j < block.size(); ++j) scores[j].setConstant(log_weights[block[j]]);
+  table.add_scores(items, block, scores[0].data());
+  for (std::size_t j = 0; j < block.size(); ++j) {
+    // A vague base measure can give parameters that overflow. Their density is 0, not NaN.
+    scores[j] = (scores[j] > kLowest).select(scores[j], kLowest);
+    top = top.max(scores[j]);
+  }
+  return top;
+}
+
+// Fills `chances` with each component's density as a multiple of the largest; returns their sum.
+Lanes relative_densities(const ClusterTable& table, Items items, int first, int last,
+                         const double* log_weights, LaneTable& chances) {
+  chances.resize(last - first);
+  Lanes top = Lanes::Constant(kLowest), sum = Lanes::Zero();
+  for_each_tile(first, last, [&](Clusters block) {
+    top = score(table, items, block, log_weights, &chances[block[0] - first], top);
+  });
+  // The floor keeps later products clear of subnormal numbers, which are slow.
+  for (Lanes& chance : chances) sum += chance = (chance - top).max(-600.0).exp();
+  return sum;
+}
+
 Lanes log_sum(const ClusterTable& table, Items items, int first, int last,
               const double* log_weights) {
-  constexpr double kLowest = std::numeric_limits<double>::lowest();
   Lanes top = Lanes::Constant(kLowest), sum = Lanes::Zero();
   for_each_tile(first, last, [&](Clusters block) {
     Lanes scores[kTile];
-    for (std::size_t j = 0; j < block.size(); ++j) scores[j].setConstant(log_weights[block[j]]);
-    table.add_scores(items, block, scores[0].data());
-    const Lanes before = top;
-    for (std::size_t j = 0; j < block.size(); ++j) top = top.max(scores[j]);
+    const Lanes before = std::exchange(top, score(table, items, block, log_weights, scores, top));
     sum *= (before - top).max(-700.0).exp();
     for (std::size_t j = 0; j < block.size(); ++j) sum += (scores[j] - top).max(-700.0).exp();
   });
@@ -52,10 +83,7 @@ Lanes log_sum(const ClusterTable& table, Items items, int first, int last,
 
 void mixture_log_density(const Settings& family, Data parameters, const double* log_weights,
                          Items starts, Data rows, double* out, Workers& workers) {
-  if (starts.empty() || !std::ranges::is_sorted(starts) || starts.front() < 0 ||
-      starts.back() > parameters.rows) {
-    throw std::invalid_argument("the groups do not fit the components");
-  }
+  check_starts(starts, parameters.rows);
   const auto table = load(family, parameters, rows);
   const std::size_t groups = starts.size() - 1;
   const Chunks chunks(rows.rows, 4 * kTile);
@@ -66,6 +94,37 @@ void mixture_log_density(const Settings& family, Data parameters, const double* 
         for (std::size_t lane = 0; lane < items.size(); ++lane) {
           out[items[lane] * groups + g] = values[lane];
         }
+      }
+    });
+  });
+}
+
+void membership(const Settings& family, Data parameters, const double* log_weights, Items starts,
+                Links links, int cluster_count, Data rows, double* out, Workers& workers) {
+  check_starts(starts, parameters.rows);
+  const std::size_t draws = starts.size() - 1, link_count = links.shares.size();
+  if (links.components.size() != link_count || links.clusters.size() != link_count ||
+      std::ranges::any_of(links.clusters, [&](int k) { return k < 0 || k >= cluster_count; })) {
+    throw std::invalid_argument("the links do not fit the clusters");
+  }
+  const auto table = load(family, parameters, rows);
+  const Chunks chunks(rows.rows, 4 * kTile);
+  workers.run(chunks.count(), true, [&](int chunk) {
+    LaneTable chances, totals;
+    for_each_tile(chunks.first(chunk), chunks.last(chunk), [&](Items items) {
+      totals.assign(cluster_count, Lanes::Zero());
+      for (std::size_t t = 0, e = 0; t < draws; ++t) {
+        const int first = starts[t], last = starts[t + 1];
+        const Lanes scale =
+            relative_densities(*table, items, first, last, log_weights, chances).inverse();
+        for (; e < link_count && first <= links.components[e] && links.components[e] < last; ++e) {
+          totals[links.clusters[e]] +=
+              links.shares[e] * scale * chances[links.components[e] - first];
+        }
+      }
+      for (std::size_t lane = 0; lane < items.size(); ++lane) {
+        double* const row = out + std::size_t(items[lane]) * cluster_count;
+        for (int k = 0; k < cluster_count; ++k) row[k] = std::min(1.0, totals[k][lane] / draws);
       }
     });
   });

@@ -12,6 +12,17 @@ namespace noparama {
 void mixture_log_density(const Settings& family, Data parameters, const double* log_weights,
                          Items starts, Data rows, double* out, Workers& workers);
 
+// Component components[e] stands for cluster clusters[e] to the extent shares[e].
+struct Links {
+  Items components, clusters;
+  std::span<const double> shares;
+};
+
+// out[row * cluster_count + k] = the chance that the row is in cluster k, averaged over the draws.
+// Draw t has the components from starts[t] to starts[t + 1]. Links come draw after draw.
+void membership(const Settings& family, Data parameters, const double* log_weights, Items starts,
+                Links links, int cluster_count, Data rows, double* out, Workers& workers);
+
 // The log density of each row in a new cluster, averaged over the hyperparameters. Conjugate only.
 void prior_log_density(const Settings& family, Data hyperparameters, Data rows, double* out);
 

@@ -49,7 +49,22 @@ class Statistics:
     def log_predictive(self, rows: Floats, /) -> Floats: ...
 
 def family_shape(family: Settings, /) -> tuple[bool, int, int]: ...
-def point_estimate(partitions: Labels, binder: bool, /) -> Labels: ...
+def point_estimate(partitions: Labels, chosen: Labels, binder: bool, /) -> Labels: ...
+def overlaps(partitions: Labels, chosen: Labels, labels: Labels, /) -> Labels: ...
+def coclustering(partitions: Labels, chosen: Labels, items: Labels, threads: int, /) -> Floats: ...
+def membership(
+    family: Settings,
+    parameters: Floats,
+    log_weights: Floats,
+    starts: Labels,
+    components: Labels,
+    clusters: Labels,
+    shares: Floats,
+    cluster_count: int,
+    rows: Floats,
+    threads: int,
+    /,
+) -> Floats: ...
 def mixture_log_density(
     family: Settings,
     parameters: Floats,

@@ -4,22 +4,28 @@ import os
 import warnings
 from collections import Counter
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from noparama import _checks, metrics
-from noparama._backend import core
+from noparama import _checks, _cluster_table, _density, _partitions, _report, _simulation, metrics
 from noparama._draws import TRACE_COLUMNS, Draws
 from noparama._job import Job
+from noparama._matching import Matching
 from noparama._mixtures import Mixtures
-from noparama._report import summary
 from noparama._table import as_table
 from noparama._types import Column, Floats, Labels
+from noparama._verdict import trouble
 from noparama.models import Model
 from noparama.priors import FiniteMixture, PartitionPrior
 
-# The point estimate looks at this many labels at most, and at no fewer draws than this.
-_ESTIMATE_LABELS, _ESTIMATE_DRAWS = 4_000_000, 64
+if TYPE_CHECKING:
+    import pandas as pd
+    from xarray import DataTree
+
+# Membership is averaged over this many draws at most.
+_MEMBERSHIP_DRAWS = 512
 
 
 class Fit:
@@ -62,12 +68,29 @@ class Fit:
 
     def point_estimate(self, loss: str = "vi") -> Labels:
         """The partition that a search finds to minimise the expected "vi" or "binder" loss."""
-        if loss not in ("vi", "binder"):
-            raise _checks.unknown("loss", loss, ["vi", "binder"])
-        chains, kept, rows = self.partitions.shape
-        wanted = max(_ESTIMATE_DRAWS, _ESTIMATE_LABELS // rows)
-        spaced = self.partitions[:, :: min(kept, max(1, chains * kept // wanted))]
-        return core.point_estimate(spaced.reshape(-1, rows), loss == "binder")
+        return _partitions.point_estimate(self._draws.partitions, loss)
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """(n, n_clusters): the chance that each row belongs to each cluster of `labels`."""
+        return self._matching.probabilities(self._job.rows)
+
+    @property
+    def clusters(self) -> "pd.DataFrame":
+        """A row per cluster: size, weight and parameters, each with its 95% credible interval."""
+        return _cluster_table.as_frame(self._summary)
+
+    @property
+    def parameters(self) -> dict[str, Floats]:
+        """The estimates of `clusters` as arrays, such as "mean" and "covariance", by cluster."""
+        return {name: values.copy() for name, values in self._summary.estimates.items()}
+
+    def coclustering(self, rows: ArrayLike | slice | None = None) -> Floats:
+        """The chance that two rows share a cluster, for 10,000 rows at most.
+
+        `rows` chooses them by position, mask or slice. The default is all.
+        """
+        return _partitions.coclustering(self._draws.partitions, rows)
 
     @property
     def partitions(self) -> Labels:
@@ -110,15 +133,64 @@ class Fit:
 
     def log_density(self, x: object) -> Floats:
         """The log posterior predictive density of each row, new clusters included."""
-        rows, mixtures = self._encode(x), self._mixtures
-        total: Floats = np.logaddexp(
-            mixtures.log_density_in_clusters(rows), mixtures.log_density_in_new_cluster(rows)
-        )
-        return total + self._job.encoding.log_jacobian(rows)
+        return _density.log_density(self._mixtures, self._encode(x))
 
     def density(self, x: object) -> Floats:
         """The posterior predictive density of each row. It integrates to 1."""
         return np.exp(self.log_density(x))
+
+    def density_band(self, x: object, level: float = 0.95) -> tuple[Floats, Floats]:
+        """A pointwise credible band (lower, upper) for the density that the data came from."""
+        return _density.band(self._mixtures, self._encode(x), level)
+
+    def predict(self, x: object) -> Labels:
+        """The likeliest cluster of `labels` for each new row."""
+        return self._matching.likeliest(self._encode(x))
+
+    def predict_proba(self, x: object) -> Floats:
+        """For each new row, the chance of each cluster of `labels`, given that it joins one."""
+        return self._matching.probabilities(self._encode(x))
+
+    def novelty(self, x: object) -> Floats:
+        """For each new row, the chance that it starts a cluster of its own."""
+        return _density.novelty(self._mixtures, self._encode(x))
+
+    def sample(self, n: int, seed: int | None = None) -> "Column | pd.DataFrame":
+        """New rows from the posterior predictive. Regression draws covariates from the data's."""
+        count = _checks.integer("n", n, 0)
+        rng = np.random.default_rng(
+            None if seed is None else _checks.integer("seed", seed, 0, 2**128)
+        )
+        return _simulation.sample(self._mixtures, count, rng)
+
+    def impute(self) -> "Column | pd.DataFrame":
+        """The data, with each gap's posterior mean or, for a category, its likeliest level."""
+        return _simulation.impute(self._mixtures)
+
+    @property
+    def converged(self) -> bool:
+        """Whether the chains move and agree on the clustering. The print-out says why not."""
+        return self._trouble is None
+
+    @cached_property
+    def diagnostics(self) -> "pd.DataFrame":
+        """A row per trace: rank-normalised split R-hat, and bulk and tail effective sample size."""
+        from noparama._diagnostics import diagnostics
+
+        return diagnostics(self.trace)
+
+    def to_arviz(self) -> "DataTree":
+        """The traces, as the posterior group of the tree that ArviZ works on."""
+        from noparama._diagnostics import to_arviz
+
+        return to_arviz(self.trace)
+
+    def plot(self, kind: str | None = None, ax: Any = None) -> Any:
+        """Draws the fit, or "density", "scatter", "pairs", "profile", "trace", "n_clusters" or
+        "coclustering". Returns the matplotlib Axes, or an array of them if there are several."""
+        from noparama._plots import plot
+
+        return plot(self, kind, ax)
 
     @property
     def acceptance(self) -> dict[str, dict[str, int]]:
@@ -165,17 +237,35 @@ class Fit:
         return extend(self, draws, threads, max_seconds, checkpoint, progress, executor)
 
     def __repr__(self) -> str:
-        return summary(self)
+        return _report.text(self)
+
+    def _repr_html_(self) -> str:
+        return _report.html(self)
 
     def _warn(self) -> None:
         """Called once, when a run ends."""
         sweeps, reached = self._tally.get("last_stick", (0, 0))
-        if reached:
-            warnings.warn(
-                f"blocked Gibbs used its last stick in {reached} of {sweeps} sweeps, so the "
-                "truncation affects the result; raise it, or leave it as None",
-                stacklevel=3,
-            )
+        truncated = (
+            f"blocked Gibbs used its last stick in {reached} of {sweeps} sweeps, so the "
+            "truncation affects the result; raise it, or leave it as None"
+        )
+        messages = [truncated] if reached else []
+        if not self.converged:
+            messages.insert(0, f"the run has not converged: {self._trouble}")
+        if messages:
+            warnings.warn(". Also, ".join(messages), stacklevel=3)
+
+    @cached_property
+    def _trouble(self) -> str | None:
+        return trouble(self._job, self._draws)
+
+    @cached_property
+    def _matching(self) -> Matching:
+        return Matching.of(self._mixtures.for_averages(_MEMBERSHIP_DRAWS), self.labels)
+
+    @cached_property
+    def _summary(self) -> _cluster_table.Summary:
+        return _cluster_table.summarise(Matching.of(self._mixtures, self.labels))
 
     @cached_property
     def _mixtures(self) -> Mixtures:

@@ -1,0 +1,85 @@
+"""The weight and parameters of each reported cluster, with credible intervals."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from noparama._columns import response, used
+from noparama._density import interval
+from noparama._matching import Matching
+from noparama._types import Column, Floats
+from noparama.models._base import Encoding
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LEVEL = 0.95
+
+
+class Summary(NamedTuple):
+    sizes: Column
+    estimates: dict[str, Floats]
+    """By quantity, with a first axis over the clusters."""
+    columns: dict[str, Floats]
+    """By single number: its estimate, lower end and upper end, as (3, clusters)."""
+
+
+def summarise(matching: Matching) -> Summary:
+    """Weights are posterior means, so that they add up. Parameters are medians, since a small
+    cluster's may have no mean."""
+    mixtures, encoding = matching.mixtures, matching.mixtures.job.encoding
+    weights = matching.by_cluster(mixtures.weights).mean(axis=0)
+    drawn = matching.by_cluster(mixtures.draw_weights(mixtures.rng())[0])
+    clusters = [_quantities(encoding.describe(mixtures.parameters[c])) for c in matching.main.T]
+    estimates = {"weight": weights}
+    columns = {"weight": np.stack([weights, *interval(drawn, LEVEL)])}
+    for name in clusters[0]:
+        values = np.stack([cluster[name] for cluster in clusters], axis=1)
+        estimates[name] = values[0]
+        columns.update(_single_numbers(name, values, encoding))
+    return Summary(matching.sizes, estimates, columns)
+
+
+def as_frame(summary: Summary) -> "pd.DataFrame":
+    import pandas as pd
+
+    columns = {"size": summary.sizes}
+    for name, values in summary.columns.items():
+        columns.update(zip((name, f"{name}_lower", f"{name}_upper"), values, strict=True))
+    return pd.DataFrame(columns).rename_axis("cluster")
+
+
+def _quantities(draws: dict[str, Floats]) -> dict[str, Floats]:
+    """Each with a first axis that starts with the estimate; the interval's ends follow."""
+    return {
+        name: _typical_covariance(values)[None]
+        if values.ndim == 3
+        else np.stack([np.median(values, axis=0), *interval(values, LEVEL)])
+        for name, values in draws.items()
+    }
+
+
+def _typical_covariance(draws: Floats) -> Floats:
+    """Median deviations and mean correlations: unlike entrywise medians, positive definite."""
+    sd = np.sqrt(np.diagonal(draws, axis1=1, axis2=2))
+    typical = np.median(sd, axis=0)
+    result: Floats = (draws / sd[:, :, None] / sd[:, None]).mean(axis=0) * np.outer(
+        typical, typical
+    )
+    return result
+
+
+def _single_numbers(name: str, values: Floats, encoding: Encoding) -> Iterator[tuple[str, Floats]]:
+    """The table's columns for a quantity of shape (3, clusters, ...). Matrices have none."""
+    if values.ndim == 2 or values.shape[2:] == (1,):
+        yield name, values.reshape(3, -1)
+    elif values.ndim == 3:
+        entries = used(encoding)
+        if name == "coefficients":
+            covariates = [entry for entry in entries if entry != response(encoding)]
+            entries = ["intercept", *covariates][-values.shape[2] :]
+        if len(entries) != values.shape[2]:
+            entries = list(range(values.shape[2]))
+        for j, entry in enumerate(entries):
+            yield f"{name}[{entry}]", values[..., j]
