@@ -25,7 +25,7 @@ class Slice final : public Move {
   void apply(State& state, Context& context) override {
     state.require_parameters(context);
     threshold_ =
-        fixed_threshold_ > 0 ? fixed_threshold_ : std::min(0.25, 2 / std::sqrt(state.items()));
+        fixed_threshold_ > 0 ? fixed_threshold_ : std::min(0.02, 2 / std::sqrt(state.items()));
     draw_weights(state, context.rng);
     const int occupied = state.cluster_count();
     int scored = state.items();

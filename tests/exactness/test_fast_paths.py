@@ -38,7 +38,7 @@ def test_batched_triadic(case, collapsed):
 
 @pytest.mark.parametrize("prior", [DirichletProcess(0.3), PitmanYor(0.1, 0.1), PRIORS[2]], ids=str)
 @pytest.mark.parametrize("case", [TIGHT, TIGHT_PLANE], ids=["line", "plane"])
-@pytest.mark.parametrize("threshold", [0.2, 0.6])
+@pytest.mark.parametrize("threshold", [0.3, 0.6])
 def test_pruned_slice(case, prior, threshold):
     fit = assert_exact(*case, prior, move("slice", 5, prune=2, threshold=threshold))
     rows, scored = fit._tally["slice_scored"]
