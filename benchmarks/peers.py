@@ -44,7 +44,9 @@ def bayesm(x, sweeps, burn, seed):
         np.savetxt(data, x)
         script = Path(__file__).with_name("bayesm.R")
         printed = subprocess.check_output(
-            ["Rscript", script, data, output, str(burn + sweeps), str(seed)], stderr=subprocess.DEVNULL)
+            ["Rscript", script, data, output, str(burn + sweeps), str(seed)],
+            stderr=subprocess.DEVNULL,
+        )
         labels = np.fromfile(output, np.int32).reshape(-1, len(x))[burn:]
     sizes = [np.bincount(row) for row in labels]
     traces = {

@@ -141,7 +141,7 @@ def assert_geweke(model, prior, sampler, draw_joint, *, replicates=2000, sweeps=
         table = as_table(data)
         if replicate == 0:
             encoding = model._stated_encoding(table)
-            moves = moves_for(sampler, table.rows, encoding.shape.conjugate, prior)
+            moves = moves_for(sampler, table.rows, encoding.shape, prior)
         job = Job(table, encoding, prior, moves, seed, 1, sweeps - 1, 1)
         start = Bookmark(0, labels, np.ravel(parameters), np.array(hyperparameters, float))
         trace, drawn, _, packed = job.chain(replicate, start).advance(

@@ -1,6 +1,7 @@
 #include "samplers/sequential_allocator.hpp"
 
 #include "kernels/tile.hpp"
+#include "samplers/blocks.hpp"
 
 namespace noparama {
 namespace {
@@ -110,19 +111,10 @@ double SequentialAllocator::place_batch(const Pass& pass) {
 // The log acceptance ratio that the split would have if the items so far were all, without the
 // prior's cost of a cluster.
 double SequentialAllocator::log_evidence(const Pass& pass, double log_q) const {
-  State& state = pass.state;
-  const int joined = state.open();
-  double evidence = -log_q;
-  int total = 0;
-  for (std::size_t h = 0; h < pass.blocks.size(); ++h) {
-    const int size = static_cast<int>(pass.blocks[h].size());
-    evidence += state.prior().log_block(size) + state.table().log_marginal(pass.clusters[h]);
-    state.table().merge(joined, pass.clusters[h]);
-    total += size;
-  }
-  evidence -= state.prior().log_block(total) + state.table().log_marginal(joined);
-  state.close_if_empty(joined);
-  return evidence;
+  const auto block = [&](int h) {
+    return Block{pass.clusters[h], static_cast<int>(pass.blocks[h].size())};
+  };
+  return -log_merge_odds(pass.state, block(0), block(1)) - log_q;
 }
 
 }  // namespace noparama

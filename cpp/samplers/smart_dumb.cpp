@@ -7,15 +7,11 @@
 //
 // chance(S) ∝ marginal(S)^(−1 / |S|) over clusters of two or more; chance(B | A) is proportional
 // to the posterior odds of merging A with B.
+#include "samplers/blocks.hpp"
 #include "samplers/sequential_allocator.hpp"
 
 namespace noparama {
 namespace {
-
-// A cluster's statistics, perhaps in scratch space.
-struct Block {
-  int cluster, size;
-};
 
 // |A| |B| is known only after the pass, so it goes into q.
 struct SmartAllocator final : Allocator {
@@ -53,8 +49,7 @@ class SmartDumb final : public Move {
         dumb_(settings, "dumb_smart", std::make_unique<GivenAllocator>(sides_)) {}
 
   void apply(State& state, Context& context) override {
-    blocks_.clear();
-    for (const int cluster : state.clusters()) blocks_.push_back({cluster, state.size(cluster)});
+    list_blocks(state, blocks_);
     const int kind = context.rng.below(4);
     if (kind == 0 && state.cluster_count() < state.items()) smart_split(state, context);
     if (kind == 1 && state.cluster_count() > 1) dumb_merge(state, context);
@@ -138,24 +133,12 @@ class SmartDumb final : public Move {
   }
 
   void weigh_merges(State& state, int a) {
-    const auto log_weight = [&](Block block) {
-      return state.prior().log_block(block.size) + state.table().log_marginal(block.cluster);
-    };
     choice_.reset(static_cast<int>(blocks_.size()));
     for (int b = 0; b < std::ssize(blocks_); ++b) {
       choice_.factors()[b] = b != a;
-      if (b == a) continue;
-      const Block both = join(state, blocks_[a], blocks_[b]);
-      choice_.scores()[b] = log_weight(both) - log_weight(blocks_[b]);
-      state.close_if_empty(both.cluster);
+      if (b != a) choice_.scores()[b] = log_merge_odds(state, blocks_[a], blocks_[b]);
     }
     choice_.weigh();
-  }
-
-  static Block join(State& state, Block a, Block b) {
-    const Block both{state.open(), a.size + b.size};
-    for (const int part : {a.cluster, b.cluster}) state.table().merge(both.cluster, part);
-    return both;
   }
 
   Block take(int index) {

@@ -113,7 +113,7 @@ def run_quietly(
 
     table, true_labels = _set_truth_aside(as_table(data), truth)
     model, encoding = prepare(model, table)
-    moves = moves_for(sampler, table.rows, encoding.shape.conjugate, prior)
+    moves = moves_for(sampler, table.rows, encoding.shape, prior)
     job = Job(table.copy(), encoding, prior, moves, seed, chains, burn, thin)
     starts = [_start(init, job, chain) for chain in range(chains)]
     return _sample(model, Chains.starting(job, starts), true_labels, started, request)

@@ -1,13 +1,13 @@
 """Turns the `sampler` argument into the moves of one sweep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from noparama import _checks, samplers
 from noparama._settings import Settings, Values
+from noparama.models._base import Shape
 from noparama.priors import PartitionPrior
-from noparama.samplers import Sampler
+from noparama.samplers import Sampler, _repeated
 
 SamplerChoice: TypeAlias = str | Sampler | Sequence[str | Sampler]
 
@@ -28,39 +28,38 @@ _WITH_SCAN: dict[str, Sampler] = {
 }
 NAMES = ("auto", *_ALONE, *_WITH_SCAN)
 
-# From here on the slice sampler gives more effective samples per second than a Gibbs scan.
+# From here on, a Gibbs scan over the rows costs more than it gives.
 _LARGE = 2000
+# With more parameters than this, a small cluster's draw pins its members, so the conditional
+# sampler moves them far more slowly than a collapsed scan does.
+_FEW_PARAMETERS = 9
 
 
-@dataclass(frozen=True)
-class _ScreenedSams(Sampler):
-    """SAMS with anchors that tend to be neighbours, which drops hopeless proposals early."""
-
-    proposals: int
-    period: int
-    levels: int
-
-    def _moves(self, conjugate: bool) -> list[Settings]:
-        values: Values = {"collapsed": conjugate, "levels": self.levels, "singly": 8, "screen": 48}
-        return [samplers._repeated(Settings("sams", values), self.proposals, self.period)]
-
-
-def _automatic(rows: int, conjugate: bool, prior: PartitionPrior) -> list[Sampler]:
-    scan = samplers.Algorithm3() if conjugate else samplers.Informed(auxiliary=1)
-    if rows < _LARGE or samplers.Slice()._obstacle(conjugate, prior):
-        return [_ScreenedSams(1 if conjugate else 4, 1, 3), scan]
-    # Split-merge moves need member lists, so they come in bursts between sweeps that need none.
-    proposals = min(32, 2 + rows // 3000) if conjugate else 4
-    return [_ScreenedSams(proposals, 4, 6), samplers.Slice()]
+def _automatic(rows: int, shape: Shape, prior: PartitionPrior) -> list[Settings]:
+    """The schedule that benchmarks/samplers.py favours."""
+    screened: Values = {"collapsed": shape.conjugate, "singly": 8, "screen": 48}
+    scan = (samplers.Algorithm3() if shape.conjugate else samplers.Informed(1))._moves(
+        shape.conjugate
+    )
+    can_slice = not samplers.Slice()._obstacle(shape.conjugate, prior)
+    (slice_sweep,) = samplers.Slice()._moves(shape.conjugate)
+    if rows >= _LARGE and can_slice:
+        # Split-merge moves need member lists, so they come in bursts between sweeps that need none.
+        if not shape.conjugate:
+            return [_repeated(Settings("sams", screened | {"levels": 6}), 4, 4), slice_sweep]
+        directed = Settings("directed_sams", screened | {"cap": rows // 200})
+        return [_repeated(directed, min(64, 4 + rows // 1600), 8), slice_sweep]
+    sams = Settings("sams", screened | {"levels": 2 if shape.conjugate else 3})
+    if shape.conjugate and can_slice and shape.parameters <= _FEW_PARAMETERS:
+        return [_repeated(sams, 3), _repeated(scan[0], 1, 8), _repeated(slice_sweep, 3)]
+    return [_repeated(sams, 1 if shape.conjugate else 4), *scan]
 
 
-def _expand(choice: object, rows: int, conjugate: bool, prior: PartitionPrior) -> list[Sampler]:
+def _expand(choice: object, conjugate: bool) -> list[Sampler]:
     if isinstance(choice, Sampler):
         return [choice]
     if not isinstance(choice, str):
         raise TypeError(f"sampler must be a name, a noparama.samplers object or a list: {choice!r}")
-    if choice == "auto":
-        return _automatic(rows, conjugate, prior)
     if choice in _WITH_SCAN:
         return [_WITH_SCAN[choice], samplers.Algorithm3() if conjugate else samplers.Algorithm8()]
     if choice in _ALONE:
@@ -69,24 +68,25 @@ def _expand(choice: object, rows: int, conjugate: bool, prior: PartitionPrior) -
 
 
 def moves_for(
-    choice: SamplerChoice, rows: int, conjugate: bool, prior: PartitionPrior
+    choice: SamplerChoice, rows: int, shape: Shape, prior: PartitionPrior
 ) -> tuple[Settings, ...]:
     """Raises ValueError, naming those that can, if a sampler cannot serve the model or prior."""
 
     def obstacle(part: object) -> str | None:
-        reasons = (s._obstacle(conjugate, prior) for s in _expand(part, rows, conjugate, prior))
+        reasons = (s._obstacle(shape.conjugate, prior) for s in _expand(part, shape.conjugate))
         return next(filter(None, reasons), None)
 
     parts = choice if isinstance(choice, list | tuple) else [choice]
     if not parts:
         raise ValueError("sampler is an empty list")
+    moves: list[Settings] = []
     for part in parts:
-        if reason := obstacle(part):
-            able = ", ".join(name for name in NAMES if not obstacle(name))
+        if part == "auto":
+            moves += _automatic(rows, shape, prior)
+        elif reason := obstacle(part):
+            able = ", ".join(name for name in NAMES if name == "auto" or not obstacle(name))
             raise ValueError(f"sampler {part!r} {reason}. These work here: {able}")
-    return tuple(
-        move
-        for part in parts
-        for sampler in _expand(part, rows, conjugate, prior)
-        for move in sampler._moves(conjugate)
-    )
+        else:
+            for sampler in _expand(part, shape.conjugate):
+                moves += sampler._moves(shape.conjugate)
+    return tuple(moves)

@@ -101,5 +101,5 @@ class _Judge:
     @cached_property
     def _automatic_job(self) -> Job:
         job = self._job
-        moves = moves_for("auto", len(job.rows), job.encoding.shape.conjugate, job.prior)
+        moves = moves_for("auto", len(job.rows), job.encoding.shape, job.prior)
         return dataclasses.replace(job, moves=moves)

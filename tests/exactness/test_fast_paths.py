@@ -30,6 +30,13 @@ def test_batched_and_screened_sams(case, prior):
     assert_exact(*case, prior, move("sams", 12, collapsed=1, singly=1, screen=1, levels=2))
 
 
+@pytest.mark.parametrize("prior", PRIORS, ids=str)
+@pytest.mark.parametrize("cap", [1, 3])
+def test_directed_sams(cap, prior):
+    sampler = move("directed_sams", 16, collapsed=1, singly=1, screen=1, cap=cap)
+    assert_exact(*SEVEN, prior, sampler)
+
+
 @pytest.mark.parametrize(("case", "collapsed"), [(SEVEN, 1), (NONCONJUGATE, 0)])
 def test_batched_triadic(case, collapsed):
     sampler = move("triadic", collapsed=collapsed, singly=1, screen=1, levels=2, beta=0.4)
