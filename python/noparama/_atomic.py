@@ -16,7 +16,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` if the block ends well."""
     with _blaming(path):
         if _is_device(path):
-            with open(path, "wb") as stream:
+            with open(path, "ab") as stream:
                 yield stream
             return
         with _draft(path) as (draft, target):
@@ -42,9 +42,10 @@ def check_writable(path: FilePath) -> None:
 
 
 def _is_device(path: FilePath) -> bool:
-    """Such as /dev/stdout or a pipe, which is written to and must not be replaced."""
+    """Such as /dev/null or a pipe, which is written to and must not be replaced."""
     file = Path(path)
-    return file.exists() and not file.is_file() and not file.is_dir()
+    special = file.exists() and not file.is_file() and not file.is_dir()
+    return special or file in (Path("/dev/stdout"), Path("/dev/stderr"))
 
 
 @contextmanager

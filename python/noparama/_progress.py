@@ -9,8 +9,8 @@ _QUIET_SECONDS = 1.0
 
 
 @contextmanager
-def progress_bar(sweeps: int, show: bool | None) -> Iterator[Callable[[int], None]]:
-    """Yields a function to call with the sweeps just made. With `show` None the bar appears after a
+def progress_bar(total: int, show: bool | None, unit: str = "sweeps") -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with the units just done. With `show` None the bar appears after a
     second, on a terminal or in a notebook; short runs never import tqdm."""
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     due = time.monotonic() + (0 if show else _QUIET_SECONDS)
@@ -26,6 +26,6 @@ def progress_bar(sweeps: int, show: bool | None) -> Iterator[Callable[[int], Non
             elif (watched if show is None else show) and time.monotonic() >= due:
                 from tqdm.auto import tqdm
 
-                bar = stack.enter_context(tqdm(total=sweeps, initial=done, unit=" sweeps"))
+                bar = stack.enter_context(tqdm(total=total, initial=done, unit=f" {unit}"))
 
         yield advance

@@ -100,7 +100,7 @@ def run_quietly(
 ) -> Fit:
     """`run` without its warnings about the result."""
     started = time.perf_counter()
-    request = _Request.checked(draws, threads, max_seconds, checkpoint, progress, executor)
+    request = _Request(draws, executor, threads, checkpoint, max_seconds, progress)
     burn = _checks.integer("burn", burn, 0)
     thin = _checks.integer("thin", thin, 1)
     chains = _checks.integer("chains", chains, 1, 1024)
@@ -129,7 +129,7 @@ def extend(
     executor: object,
 ) -> Fit:
     started = time.perf_counter() - fit.seconds
-    request = _Request.checked(draws, threads, max_seconds, checkpoint, progress, executor)
+    request = _Request(draws, executor, threads, checkpoint, max_seconds, progress)
     longer = _sample(fit.model, Chains.resuming(fit._job, fit._draws), fit._truth, started, request)
     longer._warn()
     return longer
@@ -142,34 +142,24 @@ def interrupted_fit() -> Fit:
     return _interrupted
 
 
-@dataclass(frozen=True)
 class _Request:
     """How many more draws to make, and by what means. Only the number affects the draws."""
 
-    draws: int
-    max_seconds: float | None
-    checkpoint: Checkpoint
-    progress: bool | None
-    runner: Callable[[Job], Runner]
-
-    @staticmethod
-    def checked(
+    def __init__(
+        self,
         draws: int,
-        threads: int | None,
-        max_seconds: float | None,
-        checkpoint: FilePath | None,
-        progress: bool | None,
         executor: object,
-    ) -> "_Request":
-        if threads is not None:
-            threads = _checks.integer("threads", threads, 1, 1024)
-        return _Request(
-            _checks.integer("draws", draws, 1, 2**63 - 1),
-            None if max_seconds is None else _checks.positive("max_seconds", max_seconds),
-            Checkpoint(checkpoint),
-            progress,
-            runner_for(executor, threads),
-        )
+        threads: int | None,
+        checkpoint: FilePath | None,
+        max_seconds: float | None,
+        progress: bool | None,
+    ) -> None:
+        self.draws = _checks.integer("draws", draws, 1, 2**63 - 1)
+        self.runner = runner_for(executor, threads)
+        self.checkpoint = Checkpoint(checkpoint)
+        limited = max_seconds is not None
+        self.max_seconds = _checks.positive("max_seconds", max_seconds) if limited else None
+        self.progress = progress
 
 
 def _sample(

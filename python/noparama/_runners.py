@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Self
 
+from noparama import _checks
 from noparama._backend import core
 from noparama._draws import BOOKMARK_PERIOD, Bookmark, Strides, Tally
 from noparama._job import Job, Recipe
@@ -82,6 +83,8 @@ class Runner(ABC):
 
 
 def runner_for(executor: object, threads: int | None) -> Callable[[Job], Runner]:
+    if threads is not None:
+        threads = _checks.integer("threads", threads, 1, 1024)
     if executor is None:
         return partial(_OnThreads, threads or available_threads())
     return partial(_OnExecutor, as_executor(executor), threads or 1)

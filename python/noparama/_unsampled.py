@@ -24,6 +24,9 @@ class UnsampledFit(Fit):
             f"burn-in of {self._job.burn:,}; extend it to go on."
         )
 
+    def _repr_html_(self) -> str:
+        return f"<p>{self!r}</p>"
+
 
 def fit_type(draws: Draws) -> type[Fit]:
     return Fit if draws.trace.size else UnsampledFit
