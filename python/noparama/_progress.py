@@ -9,7 +9,9 @@ _QUIET_SECONDS = 1.0
 
 
 @contextmanager
-def progress_bar(total: int, show: bool | None, unit: str = "sweeps") -> Iterator[Callable[[int], None]]:
+def progress_bar(
+    total: int, show: bool | None, unit: str = "sweeps"
+) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the units just done. With `show` None the bar appears after a
     second, on a terminal or in a notebook; short runs never import tqdm."""
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

@@ -1,8 +1,6 @@
 """The main job."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
@@ -14,7 +12,7 @@ from noparama._checkpoint import Checkpoint
 from noparama._draws import Bookmark
 from noparama._fit import Fit
 from noparama._job import Job
-from noparama._runners import Runner, runner_for
+from noparama._runners import runner_for
 from noparama._schedule import SamplerChoice, moves_for
 from noparama._table import Table, as_table
 from noparama._types import Column, FilePath, Name
@@ -111,7 +109,8 @@ def run_quietly(
     if not isinstance(prior, PartitionPrior):
         raise TypeError(f"prior must be a partition prior from noparama.priors, not {prior!r}")
 
-    table, true_labels = _set_truth_aside(as_table(data), truth)
+    table = data if isinstance(data, Table) else as_table(data)
+    table, true_labels = _set_truth_aside(table, truth)
     model, encoding = prepare(model, table)
     moves = moves_for(sampler, table.rows, encoding.shape, prior)
     job = Job(table.copy(), encoding, prior, moves, seed, chains, burn, thin)
@@ -194,10 +193,10 @@ def _sample(
             )
         fit = so_far()
         request.checkpoint.write(fit)
-    except BaseException as interrupt:
+    except BaseException as stop:
         if chains.sweeps:
             _interrupted = so_far()
-            interrupt.add_note(
+            stop.add_note(
                 f"noparama.interrupted_fit() returns the {chains.count:,} draws per chain so far."
             )
             request.checkpoint.write(_interrupted)

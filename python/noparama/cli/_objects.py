@@ -72,23 +72,23 @@ def _built(role: str, value: Any, types: Mapping[str, type], folder: Path) -> An
 def _argument(key: str, value: Any, folder: Path) -> Any:
     if key == "points" and isinstance(value, str):
         return read_data(path(value, folder))
-    if key == "parts":
-        return _parts(value, folder)
+    if key == "groups":
+        return _groups(value, folder)
     if isinstance(value, dict):
         return _built("hyperprior", {"name": "gamma"} | value, {"gamma": priors.Gamma}, folder)
     return value
 
 
-def _parts(value: Any, folder: Path) -> dict[Any, Any]:
-    parts = {}
-    for part in value if isinstance(value, list) else [value]:
-        match part:
+def _groups(value: Any, folder: Path) -> dict[Any, Any]:
+    groups = {}
+    for group in value if isinstance(value, list) else [value]:
+        match group:
             case {"columns": list(columns), "model": choice, **rest} if not rest and all(
                 isinstance(column, str | int) for column in columns
             ):
-                if tuple(columns) in parts:
-                    raise ValueError(f"the columns {columns} are in two parts")
-                parts[tuple(columns)] = model(choice, folder)
+                if tuple(columns) in groups:
+                    raise ValueError(f"the columns {columns} are in two groups")
+                groups[tuple(columns)] = model(choice, folder)
             case _:
-                raise ValueError(f"a part needs a list of columns and a model, not {part!r}")
-    return parts
+                raise ValueError(f"a group needs a list of columns and a model, not {group!r}")
+    return groups

@@ -132,7 +132,9 @@ def _read_config(path: Path, command: _Command) -> Options:
     with path.open("rb") as stream:
         content = stream.read(_CONFIG_BYTES + 1)
     if len(content) > _CONFIG_BYTES:
-        raise ValueError(f"{path} is over {_CONFIG_BYTES // 10**6} MB, too much for a configuration")
+        raise ValueError(
+            f"{path} is over {_CONFIG_BYTES // 10**6} MB, too much for a configuration"
+        )
     try:
         config = parse_toml(content.decode("utf-8-sig"), path)
     except UnicodeDecodeError:

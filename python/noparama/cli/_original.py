@@ -17,7 +17,7 @@ from noparama.cli._exits import ALREADY_DONE, Exit
 from noparama.cli._inputs import read_data
 from noparama.cli._options import Options
 
-_COLUMNS = {
+_COLUMNS: dict[type, str] = {
     models.Gaussian: "x y",
     models.Regression: "x y",
     models.Line: "x y",
@@ -118,7 +118,9 @@ def _score_lines(fit: Fit, labels: Labels) -> str:
 
 
 def _lines(rows: Floats) -> str:
-    return "".join(" ".join(repr(v).removesuffix(".0") for v in row) + "\n" for row in rows.tolist())
+    return "".join(
+        " ".join(repr(v).removesuffix(".0") for v in row) + "\n" for row in rows.tolist()
+    )
 
 
 def _octave(name: str, array: Floats) -> str:

@@ -20,8 +20,10 @@ _FIT_FILES = {"fit", "save", "checkpoint"}
 
 
 def check(options: Options) -> None:
-    """Refuses, before any sampling, outputs that cannot be written or would destroy another file."""
-    inputs = [(key, options[key]) for key in ("data", "reference", "config", "fit") if key in options]
+    """Refuses, before any sampling, outputs that cannot be written or would replace an input."""
+    inputs: list[tuple[str, Path]] = [
+        (key, options[key]) for key in ("data", "reference", "config", "fit") if key in options
+    ]
     inputs += [("datasets", path) for path in options.get("datasets", ())]
     taken = {os.path.realpath(path): key for key, path in inputs}
     for key in (key for key in ("checkpoint", *_WRITERS) if key in options):

@@ -3,7 +3,7 @@
 import inspect
 import itertools
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, as_completed
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
@@ -19,8 +19,6 @@ from noparama.comparison._trial import Row, Trial, failure
 from noparama.models import Model
 
 if TYPE_CHECKING:
-    from collections.abc import Generator
-
     import pandas as pd
 
 _MOST_JOBS = 100_000
@@ -55,7 +53,7 @@ def compare(
         **run_options: For `run`.
     """
     pool = None if executor is None else as_executor(executor)
-    options = _with_defaults(run_options) | {"model": model}
+    options = _with_defaults({**run_options, "model": model})
     if pool is not None and options["threads"] is None:
         options["threads"] = 1
     sources, choices = named_datasets(datasets), named_samplers(samplers)
@@ -130,7 +128,7 @@ def _plan(
 
 def _results(
     trials: dict[Entry, Trial], pool: Executor | None
-) -> "Generator[tuple[Entry, Row], None, None]":
+) -> Generator[tuple[Entry, Row], None, None]:
     """In the order in which they finish."""
     if pool is None:
         yield from ((entry, trial()) for entry, trial in trials.items())
