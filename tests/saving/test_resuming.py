@@ -19,7 +19,7 @@ import noparama as nop
 from noparama import _job, _runners
 from noparama._schedule import NAMES
 
-pytestmark = pytest.mark.filterwarnings("ignore:(?!the checkpoint):UserWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:the run has not converged")
 
 
 def reloaded(fit, folder):
