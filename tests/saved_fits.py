@@ -27,7 +27,11 @@ def independent(**options):
     return nop.run(x, "independent_gaussian", prior=prior, **SHORT | options)
 
 
-MAKERS = {maker.__name__: maker for maker in (gaussian, independent)}
+def line(**options):
+    return nop.run(nop.datasets.lines(30, 2)[0], "line", **SHORT | options)
+
+
+MAKERS = {maker.__name__: maker for maker in (gaussian, independent, line)}
 
 
 def record(fit):

@@ -12,14 +12,15 @@ import tomllib
 from pathlib import Path
 from random import Random
 
-import noparama as nop
 import numpy as np
 import pandas as pd
 import pytest
 from mutations import mutated
+from saved_fits import assert_same
+
+import noparama as nop
 from noparama import models, priors, samplers
 from noparama.cli import _options, main
-from saved_fits import assert_same
 
 pytestmark = pytest.mark.filterwarnings("ignore:the run has not converged")
 
@@ -97,7 +98,13 @@ def test_a_configuration_states_a_run_and_flags_override_it(cli):
         models.Gaussian([0, 1], 0.1, 4, [[1, 0], [0, 2]]),
         prior=priors.PitmanYor(priors.Gamma(2, 1), 0.1),
         sampler=["sams", samplers.Algorithm8(2)],
-        **{"draws": 6, "burn": 3, "thin": 2, "chains": 1, "seed": 3, "init": 4, "truth": -1},
+        draws=6,
+        burn=3,
+        thin=2,
+        chains=1,
+        seed=3,
+        init=4,
+        truth=-1,
     )
     assert_same(nop.load("sub/a.fit"), expected)
 

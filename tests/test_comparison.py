@@ -6,13 +6,14 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import noparama as nop
 import numpy as np
 import pandas as pd
 import pytest
+from saved_fits import assert_same, gaussian
+
+import noparama as nop
 from noparama._csv import write_csv
 from noparama.comparison._trial import Trial
-from saved_fits import assert_same, gaussian
 
 pytestmark = pytest.mark.filterwarnings("ignore:the run has not converged")
 
