@@ -6,20 +6,28 @@ differ by orders of magnitude between clusters, this means the same in any dimen
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from noparama._mixtures import spaced
 from noparama._types import Floats, Labels
 
 if TYPE_CHECKING:
     from noparama._fit import Fit
 
+Mask: TypeAlias = NDArray[np.bool_]
+
 # A valley is deep if it falls below this share of the lower of the peaks on its two sides.
-_VALLEY = 0.5
+_VALLEY = 2 / 3
 # Means further apart than this many times the sum of their deviations always have a deep valley.
 _APART = 4.0
-_DRAWS, _GRID, _BATCH_ENTRIES = 32, 64, 2_000_000
+# A stray group has fewer rows than this, and fewer than one for that many in its host.
+_STRAY = 10
+# Clusters share rows if their chances of taking each other's add up to this.
+_SHARED = 0.04
+_DRAWS, _PROBES, _GRID, _BATCH_ENTRIES = 16, 100, 64, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -53,40 +61,54 @@ class _Normals:
 
 def groups(fit: "Fit") -> Labels:
     """`fit.labels` with the clusters of one bump joined; 0 is the largest."""
-    described = fit._job.encoding.describe(fit._draws.parameters[0][:1])
-    if fit.n_clusters == 1 or not {"mean", "covariance"} <= described.keys():
+    keys = fit._job.encoding.describe(fit._mixtures.parameters[:1]).keys()
+    if fit.n_clusters == 1 or not {"mean", "covariance"} <= keys:
         return fit.labels.copy()
-    group_of = _join(_normals(fit))
-    order = np.argsort(-np.bincount(group_of, np.bincount(fit.labels)), kind="stable")
+    normals = _normals(fit)
+    allowed = np.ones((fit.n_clusters, fit.n_clusters), bool)
+    if not keys <= {"mean", "sd", "covariance"}:
+        allowed = _sharing_rows(fit)
+    group_of = _adopt_strays(normals, allowed, _join(normals, allowed))
+    order = np.argsort(-np.bincount(group_of, normals.weights), kind="stable")
     return np.argsort(order).astype(np.int32)[group_of][fit.labels]
 
 
+def _sharing_rows(fit: "Fit") -> Mask:
+    """The pairs of clusters that the whole model can confuse. It may have other columns, such as
+    categories, that part two clusters which the normal ones do not."""
+    by_cluster = np.split(np.argsort(fit.labels, kind="stable"), np.cumsum(fit._matching.sizes))
+    probes = [rows[spaced(len(rows), _PROBES)] for rows in by_cluster[:-1]]
+    chances = fit._matching.probabilities(fit._job.rows[np.concatenate(probes)])
+    parts = np.split(chances, np.cumsum([len(rows) for rows in probes[:-1]]))
+    shared = np.array([part.mean(axis=0) for part in parts])
+    return np.asarray(shared + shared.T > _SHARED)
+
+
 def _normals(fit: "Fit") -> _Normals:
-    """Each cluster's normal: the average over some draws of the component with most of its rows."""
-    draws, mixtures, count = fit._draws, fit._mixtures, fit.n_clusters
-    partitions = draws.partitions[:, :: draws.strides.components // draws.strides.partitions]
-    kept = len(mixtures.starts) - 1
-    chosen = np.unique(np.linspace(0, kept - 1, _DRAWS).astype(int))
+    """Each cluster's normal: its main component, averaged over the draws that match it best."""
+    mixtures, sizes = fit._matching.mixtures, fit._matching.sizes
+    main = fit._matching.main[spaced(mixtures.count, 4 * _DRAWS)]
+    # In a draw that merges two clusters, their component describes neither.
+    ranks = np.argsort(np.abs(mixtures.sizes[main] - sizes), axis=0, kind="stable")
+    chosen = np.take_along_axis(main, ranks[:_DRAWS], axis=0)
     means: Any = 0.0
     covariances: Any = 0.0
-    for t in chosen:
-        first, width = mixtures.starts[t], mixtures.starts[t + 1] - mixtures.starts[t]
-        cells = fit.labels.astype(np.int64) * width + partitions[divmod(t, partitions.shape[1])]
-        shared = np.bincount(cells, minlength=count * width).reshape(count, width)
-        described = fit._job.encoding.describe(mixtures.parameters[first + shared.argmax(axis=1)])
+    for components in chosen:
+        described = fit._job.encoding.describe(mixtures.parameters[components])
         means = means + described["mean"] / len(chosen)
         covariances = covariances + described["covariance"] / len(chosen)
     unit = np.sqrt(covariances[0].diagonal())
-    sizes = np.bincount(fit.labels).astype(float)
-    return _Normals(sizes, (means - means[0]) / unit, covariances / unit / unit[:, None])
+    covariances = covariances / unit / unit[:, None]
+    # A far outlier's covariance can be singular to working precision.
+    covariances *= 1 + 1e-12 * np.eye(len(unit))
+    return _Normals(sizes.astype(float), (means - means[0]) / unit, covariances)
 
 
 def _discriminants(differences: Floats, covariances: Floats) -> Floats:
-    directions: Floats = np.linalg.solve(covariances, differences[..., None])[..., 0]
-    return directions
+    return np.asarray(np.linalg.solve(covariances, differences[..., None])[..., 0], np.float64)
 
 
-def _neighbours(normals: _Normals) -> Labels:
+def _neighbours(normals: _Normals, allowed: Mask) -> Labels:
     """The pairs with no deep valley between them, the shallowest first."""
     means, covariances = normals.means, normals.covariances
     reach = np.empty((len(means), len(means)))
@@ -94,7 +116,8 @@ def _neighbours(normals: _Normals) -> Labels:
     for k, offsets in enumerate(means - mean for mean in means):
         distances[k] = np.sum(offsets**2, axis=1)
         reach[k] = np.sqrt(np.abs(np.sum(offsets @ covariances[k] * offsets, axis=1)))
-    pairs = np.argwhere(np.triu(distances <= _APART * (reach + reach.T), 1)).astype(np.int32)
+    near = distances <= _APART * (reach + reach.T)
+    pairs = np.argwhere(np.triu(near & allowed, 1)).astype(np.int32)
     batches = 1 + len(pairs) * (covariances[0].size + _GRID) // _BATCH_ENTRIES
     shares = []
     for batch in np.array_split(pairs, batches):
@@ -105,11 +128,11 @@ def _neighbours(normals: _Normals) -> Labels:
     return pairs[np.argsort(-valleys, kind="stable")[: np.sum(valleys > _VALLEY)]]
 
 
-def _join(normals: _Normals) -> Labels:
+def _join(normals: _Normals, allowed: Mask) -> Labels:
     """Each cluster's group. Neighbours join only if their whole groups form one bump too, so a
     thin cluster between two bumps cannot chain them."""
     group_of = np.arange(len(normals.weights), dtype=np.int32)
-    for a, b in _neighbours(normals):
+    for a, b in _neighbours(normals, allowed):
         if group_of[a] == group_of[b]:
             continue
         sides = [np.flatnonzero(group_of == group_of[k]).astype(np.int32) for k in (a, b)]
@@ -118,3 +141,26 @@ def _join(normals: _Normals) -> Labels:
         if normals.valleys(np.concatenate(sides)[None], direction[None])[0] > _VALLEY:
             group_of[sides[1]] = group_of[a]
     return group_of
+
+
+def _adopt_strays(normals: _Normals, allowed: Mask, group_of: Labels) -> Labels:
+    """Gives a handful of rows in a large cluster's tail to its group. In many dimensions some line
+    always parts them from it, but they are too few to make a bump."""
+    totals = np.bincount(group_of, normals.weights)[group_of]
+    strays, hosts = np.flatnonzero(totals < _STRAY), np.flatnonzero(normals.weights >= _STRAY)
+    if len(strays) == 0 or len(hosts) == 0:
+        return group_of
+    distances = np.empty((len(strays), len(hosts)))
+    for column, host in enumerate(hosts):
+        offsets = (normals.means[strays] - normals.means[host]).T
+        distances[:, column] = np.sum(
+            offsets * np.linalg.solve(normals.covariances[host], offsets), 0
+        )
+    able = allowed[np.ix_(strays, hosts)] & (_STRAY * totals[strays, None] <= totals[hosts])
+    distances[~able] = np.inf
+    # Twice a squared distance that a normal row hardly ever passes: its mean plus six deviations.
+    d = normals.means.shape[1]
+    within = distances.min(axis=1) < 2 * (d + 6 * np.sqrt(2 * d))
+    adopted = group_of.copy()
+    adopted[strays[within]] = group_of[hosts[distances.argmin(axis=1)[within]]]
+    return adopted

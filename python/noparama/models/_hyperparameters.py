@@ -15,9 +15,10 @@ from noparama.priors import Gamma, _learnable_values
 Learnable: TypeAlias = float | Gamma | None
 LearnableMatrix: TypeAlias = ArrayLike | Gamma | None
 
-DEFAULT_KAPPA = Gamma(0.5, 0.5)
+# Small, so that a few rows between two clusters seldom pay for a cluster of their own.
+DEFAULT_KAPPA = Gamma(0.5, 150)
 # Of scale / dof, which is about a cluster's variance as a share of its column's.
-DEFAULT_VARIANCE_SHARE = Gamma(1, 4)
+DEFAULT_VARIANCE_SHARE = Gamma(4, 16)
 
 
 def default_log_dof(columns: int) -> tuple[float, float]:

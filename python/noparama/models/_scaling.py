@@ -6,6 +6,7 @@ import numpy as np
 
 from noparama._table import Table
 from noparama._types import Column, Floats, Name
+from noparama.models._ties import FEW_TIES, tie_variances
 
 # Enough rows to learn a column's centre, spread and resolution.
 _SURVEYED = 50_000
@@ -58,7 +59,8 @@ class Survey:
 
 
 def survey(table: Table, drop_redundant: bool) -> Survey:
-    """With `drop_redundant`, constant columns and linear combinations of others are left out."""
+    """With `drop_redundant`, constant columns and linear combinations of others are left out, and
+    the rounding also allows for repeated rows and for columns with hardly any values."""
     sampled: slice | Column = slice(None)
     if table.rows > _SURVEYED:
         sampled = np.sort(np.random.default_rng(0).choice(table.rows, _SURVEYED, replace=False))
@@ -76,11 +78,23 @@ def survey(table: Table, drop_redundant: bool) -> Survey:
         for j in _combinations(whole, table, sampled):
             reasons[int(varying[j])] = "a combination of other columns"
     kept = [position for position in range(len(columns)) if position not in reasons]
+    centre, spread, steps = centre[kept], spread[kept], resolution[kept] / spread[kept]
+    rounding = steps**2 / 12
+    if drop_redundant and steps.any():
+        sample = Scaling(tuple(kept), centre, spread).encode(_rows_of(table, sampled))
+        rounding = np.maximum(rounding, tie_variances(sample, steps))
+        # No cluster is narrower than the rounding, so the prior must not expect one that is.
+        widening = np.maximum(1, 4 * rounding)
+        spread, rounding = spread * np.sqrt(widening), rounding / widening
     return Survey(
-        Scaling(tuple(kept), centre[kept], spread[kept]),
-        (resolution[kept] / spread[kept]) ** 2 / 12,
+        Scaling(tuple(kept), centre, spread),
+        rounding,
         tuple((table.names[position], reasons[position]) for position in sorted(reasons)),
     )
+
+
+def _rows_of(table: Table, sampled: slice | Column) -> Table:
+    return Table(table.names, tuple(column[sampled] for column in table.columns))
 
 
 def _measure(column: Floats, sample: Floats) -> tuple[float, float, float]:
@@ -96,7 +110,7 @@ def _measure(column: Floats, sample: Floats) -> tuple[float, float, float]:
         relative = (values - median) / width
     tame = relative[np.abs(relative) <= _WILD]
     gaps = np.diff(values)
-    tied = np.mean(gaps == 0) > 0.02
+    tied = np.mean(gaps == 0) > FEW_TIES
     return median + width * tame.mean(), width * tame.std(), np.median(gaps[gaps > 0]) * tied
 
 
@@ -104,7 +118,7 @@ def _combinations(scaling: Scaling, table: Table, sampled: slice | Column) -> li
     """The encoded columns that earlier ones determine in every row."""
     if len(scaling.positions) < 2:
         return []
-    sample = scaling.encode(Table(table.names, tuple(column[sampled] for column in table.columns)))
+    sample = scaling.encode(_rows_of(table, sampled))
     found = _dependent(sample)
     # A rare group can break a relation that holds in the sample.
     return _dependent(scaling.encode(table)) if found and len(sample) < table.rows else found
