@@ -27,7 +27,7 @@ _APART = 4.0
 _STRAY = 10
 # Clusters share rows if their chances of taking each other's add up to this.
 _SHARED = 0.04
-_DRAWS, _PROBES, _GRID, _BATCH_ENTRIES = 16, 100, 64, 2_000_000
+_DRAWS, _PROBES, _GRID, _BATCH_ENTRIES = 96, 100, 64, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,10 @@ def _sharing_rows(fit: "Fit") -> Mask:
 def _normals(fit: "Fit") -> _Normals:
     """Each cluster's normal: its main component, averaged over the draws that match it best."""
     mixtures, sizes = fit._matching.mixtures, fit._matching.sizes
-    main = fit._matching.main[spaced(mixtures.count, 4 * _DRAWS)]
+    main = fit._matching.main[spaced(mixtures.count, _DRAWS)]
     # In a draw that merges two clusters, their component describes neither.
     ranks = np.argsort(np.abs(mixtures.sizes[main] - sizes), axis=0, kind="stable")
-    chosen = np.take_along_axis(main, ranks[:_DRAWS], axis=0)
+    chosen = np.take_along_axis(main, ranks[: (len(main) + 1) // 2], axis=0)
     means: Any = 0.0
     covariances: Any = 0.0
     for components in chosen:

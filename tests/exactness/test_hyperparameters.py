@@ -43,11 +43,11 @@ def conjugate_base(dof, diagonal, kappa, rng):
     return [dof, *diagonal, kappa], draw_cluster
 
 
-def default_base(d):
+def default_base(d, kappa=_hyperparameters.DEFAULT_KAPPA):
     def draw_base(rng):
         dof = d - 1 + rng.lognormal(*_hyperparameters.default_log_dof(d))
         diagonal = dof * draw(_hyperparameters.DEFAULT_VARIANCE_SHARE, rng, d)
-        return conjugate_base(dof, diagonal, draw(_hyperparameters.DEFAULT_KAPPA, rng), rng)
+        return conjugate_base(dof, diagonal, draw(kappa, rng), rng)
 
     return draw_base
 
@@ -61,9 +61,17 @@ def stated_base(rng):
 STATED = Gaussian(0, kappa=Gamma(2, 3), dof=Gamma(6, 1), scale=Gamma(3, 2))
 
 
-@pytest.mark.parametrize(("d", "sampler"), [(1, "auto"), (2, "auto"), (2, "slice"), (5, "sams")])
+@pytest.mark.parametrize(("d", "sampler"), [(1, "auto"), (2, "auto")])
 def test_default_priors(d, sampler):
     assert_geweke(Gaussian(), DirichletProcess(ALPHA), sampler, normal_joint(default_base(d)))
+
+
+@pytest.mark.parametrize(("d", "sampler"), [(2, "slice"), (5, "sams")])
+def test_default_dof_and_scale(d, sampler):
+    # The default kappa draws clusters so far apart that here the partition would hardly ever move.
+    kappa = Gamma(0.5, 0.5)
+    joint = normal_joint(default_base(d, kappa))
+    assert_geweke(Gaussian(kappa=kappa), DirichletProcess(ALPHA), sampler, joint)
 
 
 def test_gamma_priors_under_pitman_yor():
