@@ -1,5 +1,7 @@
 #include "core/state.hpp"
 
+#include "core/imputer.hpp"
+
 namespace noparama {
 namespace {
 
@@ -26,6 +28,7 @@ State::State(const Problem& problem, std::span<const double> hyperparameters)
       table_(Registry<ClusterTable>::make(problem.family)),
       prior_(Registry<PartitionPrior>::make(with_items(problem.prior, data_.rows))) {
   table_->bind(data_);
+  imputer_ = Imputer::make(*this, problem.family);
   if (hyperparameters.empty()) return;
   if (hyperparameters.size() != this->hyperparameters().size()) {
     throw std::invalid_argument("the hyperparameters do not fit the model");
@@ -53,22 +56,31 @@ State::State(const Problem& problem, const Snapshot& snapshot, Context& context)
     if (members(cluster).empty()) throw std::invalid_argument("a label is unused");
     settle(cluster);
   }
+
+  const bool has_stored = stores_parameters() && !snapshot.parameters.empty();
+  if (has_stored) {
+    const std::size_t width = table_->parameter_size();
+    if (snapshot.parameters.size() != width * occupied_.size()) {
+      throw std::invalid_argument("the parameters do not fit the labels");
+    }
+    for (const int k : occupied_) table_->unpack(k, &snapshot.parameters[width * k]);
+    if (imputer_) imputer_->start_from_parameters(labels(), context.rng);
+  } else if (imputer_) {
+    imputer_->start_from_averages();
+  }
   context.workers.run(id_limit(), items() > kSpreadItems, [&](int k) { recompute(k); });
 
-  const std::size_t width = table_->parameter_size();
   if (table_->conjugate()) {
     forget_parameters();
-  } else if (snapshot.parameters.empty()) {
+  } else if (!has_stored) {
     for (const int k : occupied_) {
       table_->propose(k, {members(k).front(), members(k).back()}, context.rng);
     }
     update_parameters(context);
-  } else if (snapshot.parameters.size() == width * occupied_.size()) {
-    for (const int k : occupied_) table_->unpack(k, &snapshot.parameters[width * k]);
-  } else {
-    throw std::invalid_argument("the parameters do not fit the labels");
   }
 }
+
+State::~State() = default;
 
 int State::shuffle_member(int cluster, int position, Rng& rng) {
   const Items list = members(cluster);
@@ -104,6 +116,7 @@ void State::retract(int item) {
 }
 
 int State::relocate(std::span<const Traffic> traffic, Workers& workers) {
+  if (imputer_ && !imputer_->started()) imputer_->start_from_arrivals(traffic);
   enum Outcome : char { untouched, updated, inaccurate };
   std::vector<Outcome> outcomes(id_limit(), untouched);
   std::vector<int> touched;
@@ -174,6 +187,7 @@ void State::update_given_partition(Context& context) {
     require_parameters(context);
     table_->update_hyperparameters(occupied_, context.rng);
   }
+  if (imputer_) imputer_->redraw(context);
   prior_->update(cluster_count(), context.rng);
 }
 
@@ -200,7 +214,7 @@ void State::write_labels(int* out) const {
 Snapshot State::snapshot(Context& context) {
   Snapshot result{std::vector<int>(items()), {}, hyperparameters()};
   write_labels(result.labels.data());
-  if (!table_->conjugate()) pack_parameters(context, result.parameters);
+  if (stores_parameters()) pack_parameters(context, result.parameters);
   return result;
 }
 

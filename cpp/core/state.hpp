@@ -7,13 +7,15 @@
 
 namespace noparama {
 
+class Imputer;
+
 // A mixture to be fitted.
 struct Problem {
   Data data;
   Settings family, prior;
 };
 
-// A state without anything that can be derived from it.
+// A state without anything that can be derived from it, or, like imputed values, drawn given it.
 struct Snapshot {
   std::vector<int> labels;              // 0 to K − 1
   std::vector<double> parameters;       // K packed rows; empty means "draw them"
@@ -39,7 +41,9 @@ class State {
   // With no item assigned.
   State(const Problem& problem, std::span<const double> hyperparameters);
   State(const Problem& problem, const Snapshot& snapshot, Context& context);
+  ~State();
 
+  // The rows as they were given, with their gaps.
   const Data& data() const { return data_; }
   int items() const { return data_.rows; }
   ClusterTable& table() { return *table_; }
@@ -74,7 +78,7 @@ class State {
   void require_parameters(Context& context);
   // Draws any that are missing for the record only, so that recording cannot steer the chain.
   void pack_parameters(Context& context, std::vector<double>& out);
-  // Everything but the partition, given the partition.
+  // Everything but the partition, given the partition; then imputed values with their rows' labels.
   void update_given_partition(Context& context);
 
   double log_joint();
@@ -84,6 +88,9 @@ class State {
   Snapshot snapshot(Context& context);
 
  private:
+  friend Imputer;
+
+  bool stores_parameters() const { return imputer_ || !table_->conjugate(); }
   void update_parameters(Context& context);
   void recompute(int cluster);
   void settle(int cluster);
@@ -92,6 +99,7 @@ class State {
   Membership membership_;
   std::unique_ptr<ClusterTable> table_;
   std::unique_ptr<PartitionPrior> prior_;
+  std::unique_ptr<Imputer> imputer_;
   std::vector<int> occupied_, rank_;
   std::uint64_t version_ = 0;
   bool has_parameters_ = true;

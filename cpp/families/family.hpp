@@ -5,7 +5,7 @@
 
 #include "core/random.hpp"
 #include "core/settings.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/gappy_tile.hpp"
 
 namespace noparama {
 
@@ -73,6 +73,20 @@ concept Nonconjugate =
       { family.log_proposal(anchor, companion, parameters) } -> std::same_as<double>;
     };
 
+// Optional: rows with gaps (NaN), scored by the marginal density of their observed entries. Unless
+// the family is Imputed, its statistics and all its functions of a row must skip gaps too.
+// `expect_gaps` tells it, before it gets any parameters, whether the rows have some.
+template <class F>
+concept Gappy = requires(F family, const typename F::Parameters parameters, const GappyTile tile) {
+  family.expect_gaps(true);
+  { family.log_observed(parameters, tile) } -> std::same_as<Lanes>;
+};
+
+// For a family whose statistics need whole rows: the state fills their gaps by `simulate`. If it is
+// conjugate, a static `log_observed_predictive(family, posterior, row)` serves new rows with gaps.
+template <class F>
+concept Imputed = Gappy<F> && F::kImputed;
+
 // Optional: hyperparameters that can be learnt from the clusters' parameters.
 template <class F>
 concept Learning =
@@ -91,5 +105,11 @@ concept Bounded = requires(const F family, const typename F::Statistics statisti
   { family.log_ratio_bound(parameters, parameters, power) } -> std::same_as<double>;
   { family.bounding_power(statistics) } -> std::same_as<double>;
 };
+
+// A bounding power for draws that lie within about √(dimensions / count) of the estimate.
+inline double bounding_power_for(int dimensions, double count) {
+  const double spread = (std::sqrt(dimensions) + 3) / std::sqrt(count) + 0.02;
+  return spread < 0.7 ? square(1 - spread) : 0;
+}
 
 }  // namespace noparama

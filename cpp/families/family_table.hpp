@@ -15,12 +15,15 @@ class FamilyTable final : public ClusterTable {
   void bind(Data data) override {
     if (data.columns != columns()) throw std::invalid_argument("the columns do not fit the model");
     data_ = data;
+    if constexpr (Gappy<F>) family_.expect_gaps(gaps_ = has_gaps(data));
   }
   void reserve(int clusters) override {
     while (std::ssize(entries_) < clusters) entries_.emplace_back(family_);
   }
   int columns() const override { return family_.columns(); }
   bool conjugate() const override { return Conjugate<F>; }
+  bool imputes(int) const override { return Imputed<F> && gaps_; }
+  void expect_changing_rows() override { rows_change_ = true; }
 
   void clear(int cluster) override { changed(cluster).clear(); }
   void update(int cluster, Items items) override { accumulate(changed(cluster), items, 1); }
@@ -39,6 +42,11 @@ class FamilyTable final : public ClusterTable {
   void add_log_predictive(int item, Clusters clusters, int own, double* out) override {
     if constexpr (Conjugate<F>) {
       const Row row = data_.row(item);
+      if constexpr (Imputed<F>) {
+        if (gaps_ && std::any_of(row, row + columns(), is_gap)) [[unlikely]] {
+          return add_observed_predictive(row, clusters, out);
+        }
+      }
       for (std::size_t first = 0; first < clusters.size(); first += kPacket) {
         const int count = static_cast<int>(std::min<std::size_t>(kPacket, clusters.size() - first));
         Eigen::Array<double, kPacket, 1> bases;
@@ -64,6 +72,9 @@ class FamilyTable final : public ClusterTable {
   }
 
   void add_scores(Items items, Clusters clusters, double* scores) const override {
+    if constexpr (Gappy<F>) {
+      if (gaps_) return add_observed_scores(items, clusters, scores);
+    }
     const Tile tile = gather(data_, items);
     for (const int k : clusters) {
       lanes_at(scores) += family_.log_likelihood(parameters(k), tile);
@@ -126,13 +137,16 @@ class FamilyTable final : public ClusterTable {
 
   double log_ratio_bound(int upper, int lower, double power) const override {
     if constexpr (Bounded<F>) {
-      return family_.log_ratio_bound(parameters(upper), parameters(lower), power);
+      if (!rows_change_)
+        return family_.log_ratio_bound(parameters(upper), parameters(lower), power);
     }
     return kInfinity;
   }
 
   double bounding_power(int cluster) const override {
-    if constexpr (Bounded<F>) return family_.bounding_power(entries_[cluster].statistics);
+    if constexpr (Bounded<F>) {
+      if (!rows_change_) return family_.bounding_power(entries_[cluster].statistics);
+    }
     return 0;
   }
 
@@ -209,6 +223,20 @@ class FamilyTable final : public ClusterTable {
     entry.conditioned = true;
   }
 
+  EIGEN_DONT_INLINE void add_observed_predictive(Row row, Clusters clusters, double* out) {
+    for (const int k : clusters) {
+      *out++ += F::log_observed_predictive(family_, posterior(entries_[k]), row);
+    }
+  }
+
+  void add_observed_scores(Items items, Clusters clusters, double* scores) const {
+    const GappyTile& tile = gather_with_gaps(data_, items);
+    for (const int k : clusters) {
+      lanes_at(scores) += family_.log_observed(parameters(k), tile);
+      scores += kTile;
+    }
+  }
+
   auto& posterior_given(int item) {
     single_.statistics.clear();
     single_.statistics.update(data_.row(item), 1);
@@ -232,6 +260,7 @@ class FamilyTable final : public ClusterTable {
 
   F family_;
   Data data_;
+  bool gaps_ = false, rows_change_ = false;
   std::vector<Entry> entries_;
   Entry single_{family_};
 };

@@ -64,7 +64,14 @@ class GaussianMean : public NormalKernel<D> {
   }
 
   void draw(const Posterior& post, Parameters& p, Rng& rng) const { place(post.law.draw(rng), p); }
-  void estimate(const Posterior& post, Parameters& p) const { place(post.law.mean, p); }
+
+  // The predictive.
+  void estimate(const Posterior& post, Parameters& p) const {
+    p.mean = post.law.mean;
+    p.whitener = variance_ + post.law.covariance();
+    whiten_in_place(p.whitener);
+    this->finish(p);
+  }
 
   bool learns() const { return prior_.learns(); }
   void learn(std::span<const Parameters* const> clusters, Rng& rng) { prior_.learn(clusters, rng); }

@@ -26,19 +26,13 @@ struct Moments {
   }
 
   bool update(const Tile& tile, int sign) {
-    thread_local LaneTable centred_buffer;
-    thread_local std::vector<double> centre_buffer;
-    centred_buffer.resize(mean.size());
-    centre_buffer.resize(mean.size());
-    Lanes* const centred = centred_buffer.data();
-    double* const centre = centre_buffer.data();
     const Lanes mask = tile.mask();
-    for (int j = 0; j < mean.size(); ++j) {
-      centre[j] = (tile.columns[j] * mask).sum() / tile.count;
-      centred[j] = (tile.columns[j] - centre[j]) * mask;
-    }
-    return combine(centre, sign * tile.count,
-                   [&](int i, int j) { return sign * (centred[i] * centred[j]).sum(); });
+    return combine_tile(tile, mask, mask, sign);
+  }
+
+  // Each row counts as often as its weight says.
+  void add(const Tile& tile, const Lanes& weights) {
+    combine_tile(tile, weights, weights.sqrt(), 1);
   }
 
   void merge(const Moments& other) {
@@ -46,6 +40,22 @@ struct Moments {
   }
 
  private:
+  bool combine_tile(const Tile& tile, const Lanes& weights, const Lanes& roots, int sign) {
+    thread_local LaneTable centred_buffer;
+    thread_local std::vector<double> centre_buffer;
+    centred_buffer.resize(mean.size());
+    centre_buffer.resize(mean.size());
+    Lanes* const centred = centred_buffer.data();
+    double* const centre = centre_buffer.data();
+    const double total = weights.sum();
+    for (int j = 0; j < mean.size(); ++j) {
+      centre[j] = (tile.columns[j] * weights).sum() / total;
+      centred[j] = (tile.columns[j] - centre[j]) * roots;
+    }
+    return combine(centre, sign * total,
+                   [&](int i, int j) { return sign * (centred[i] * centred[j]).sum(); });
+  }
+
   // Chan's pairwise formula, which holds for a negative count as well.
   template <class Scatter>
   bool combine(Row other_mean, double other_count, Scatter other_scatter) {

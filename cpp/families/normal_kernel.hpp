@@ -1,6 +1,7 @@
 #pragma once
 
 #include "families/moments.hpp"
+#include "families/normal_gaps.hpp"
 #include "kernels/triangular.hpp"
 
 namespace noparama {
@@ -22,6 +23,9 @@ struct NormalParameters {
   // Derived by NormalKernel::finish().
   Vector<D> offset;
   double log_root_precision = 0, log_peak = 0;
+  Matrix<> padded_precision;  // only for rows with gaps
+
+  Ellipsoid shape() const { return {mean.data(), whitener.data(), static_cast<int>(mean.size())}; }
 };
 
 // sup over y of power |M y + shift|² / 2 − |y|² / 2, where M = lower × upper⁻¹.
@@ -54,8 +58,27 @@ class NormalKernel {
     return p.log_peak - 0.5 * whitened_norms(p.whitener, tile.columns, p.offset);
   }
 
+  static constexpr bool kImputed = true;
+  void expect_gaps(bool gaps) { gaps_ = gaps; }
+
+  Lanes log_observed(const Parameters& p, const GappyTile& tile) const {
+    const Marginals found = marginals(p.mean.data(), p.padded_precision, tile);
+    return p.log_peak - found.log_gap_root_precision -
+           0.5 * (found.norms + (tile.observed_count - columns()) * kLogTwoPi);
+  }
+
+  // For a family whose estimate has the centre and scale of its predictive, which is normal or t.
+  template <class F>
+  static double log_observed_predictive(F& family, typename F::Posterior& posterior, Row row) {
+    Parameters p;
+    family.estimate(posterior, p);
+    const double exponent = family.log_predictive(posterior, p.mean.data(), false).exponent;
+    const double df = exponent == 0 ? kInfinity : -2 * exponent - family.columns();
+    return log_observed_density(p.shape(), df, row);
+  }
+
   void simulate(const Parameters& p, double* row, Rng& rng) const {
-    Eigen::Map<Vector<D>>(row, columns()) = p.mean + noise(p.whitener, rng);
+    fill_gaps(p.shape(), kInfinity, 0, row, rng);
   }
 
   double log_ratio_bound(const Parameters& upper, const Parameters& lower, double power) const {
@@ -66,8 +89,7 @@ class NormalKernel {
 
   // The singular values of a drawn whitener lie within about √(d / n) of the estimate's.
   double bounding_power(const Statistics& statistics) const {
-    const double spread = (std::sqrt(columns()) + 3) / std::sqrt(statistics.count) + 0.02;
-    return spread < 0.7 ? square(1 - spread) : 0;
+    return bounding_power_for(columns(), statistics.count);
   }
 
   // The mean, then the lower Cholesky factor of the covariance by rows.
@@ -101,6 +123,7 @@ class NormalKernel {
     for (int j = 0; j < columns(); ++j) {
       if (rounding_[j] > 0) p.log_peak -= 0.5 * rounding_[j] * p.whitener.col(j).squaredNorm();
     }
+    if (gaps_) padded_precision(p.shape(), p.padded_precision);
   }
 
   Vector<D> noise(const Matrix<D>& whitener, Rng& rng) const {
@@ -122,6 +145,7 @@ class NormalKernel {
   }
 
   Vector<D> rounding_;
+  bool gaps_ = false;
 };
 
 }  // namespace noparama

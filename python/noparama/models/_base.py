@@ -11,6 +11,7 @@ from noparama._backend import core
 from noparama._settings import Settings
 from noparama._table import Table
 from noparama._types import Column, Floats, Name
+from noparama.priors import Gamma
 
 if TYPE_CHECKING:
     from noparama.models._statistics import Statistics
@@ -31,7 +32,8 @@ class Encoding(ABC):
     names: tuple[Name, ...]
     """The columns of the table that the model was given."""
     left_out: tuple[tuple[Name, str], ...]
-    """Those of them that it does not use, each with the reason."""
+    """The table's columns that it does not use, each with the reason. Those that new rows need
+    not have, such as ids, are not among `names`."""
 
     @cached_property
     def shape(self) -> Shape:
@@ -57,6 +59,27 @@ class Encoding(ABC):
         """The learnt entries along the last axis, by name and in the data's units."""
         return {}
 
+    def imputed(self) -> tuple[Name, ...]:
+        """The columns whose gaps the family's statistics cannot skip."""
+        return ()
+
+    def used(self) -> tuple[Name, ...]:
+        """The columns that the model describes."""
+        left_out = dict(self.left_out)
+        return tuple(name for name in self.names if name not in left_out)
+
+    def width(self) -> int:
+        """Of an encoded row."""
+        return int(np.asarray(self.family.values.get("columns", len(self.used()))))
+
+    def _traces(self, name: str, values: Floats) -> dict[str, Floats]:
+        """Those of one hyperparameter, if it is learnt. Its entries lie along the last axis."""
+        if not {f"{name}_shape", f"{name}_log_normal"} & self.family.values.keys():
+            return {}
+        if values.shape[-1] == 1:
+            return {name: values[..., 0]}
+        return {f"{name}[{column}]": values[..., j] for j, column in enumerate(self.used())}
+
 
 @dataclass(frozen=True)
 class Model(ABC):
@@ -68,6 +91,16 @@ class Model(ABC):
     def _stated_encoding(self, table: Table) -> Encoding:
         """An encoding that takes nothing from the table but its columns."""
         return self._encoding(table)
+
+    def _unstated(self) -> list[str]:
+        """The hyperparameters that are learnt, or left to the defaults."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return [name for name, value in values.items() if value is None or isinstance(value, Gamma)]
+
+    def _stated_columns(self) -> int | None:
+        """The number of columns, if a hyperparameter fixes it."""
+        values = (getattr(self, field.name) for field in fields(self))
+        return next((len(value) for value in values if isinstance(value, tuple)), None)
 
     def _freeze(self, name: str, array: Floats) -> None:
         """Stores an array as nested tuples, which keeps the model immutable and comparable."""

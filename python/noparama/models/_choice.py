@@ -1,11 +1,14 @@
 """Turns the `model` argument into a model."""
 
 import re
+from dataclasses import replace
 
 from noparama import _checks, models
 from noparama._table import Table
 from noparama.models import Model
 from noparama.models._base import Encoding
+from noparama.models._mixed import default_groups
+from noparama.models._roles import bookkeeping_columns, index_columns
 
 _ALIASES = {"clustering": "gaussian", "angular": "line", "points3d": "template"}
 
@@ -20,17 +23,32 @@ def model_types() -> dict[str, type[Model]]:
 
 
 def prepare(choice: str | Model, table: Table) -> tuple[Model, Encoding]:
-    model = _choose(choice, table)
-    return model, model._encoding(table)
+    model = _named(choice)
+    chooses_columns = model in (None, models.Mixed(), models.Categorical())
+    idle = {}
+    # New rows can lack a column only if they are matched by name.
+    if any(isinstance(name, str) for name in table.names):
+        if chooses_columns:
+            idle = bookkeeping_columns(table)
+        elif not isinstance(model, models.Mixed):
+            idle = index_columns(table)
+    left_out = tuple((table.names[position], idle[position]) for position in sorted(idle))
+    table = table.take([position for position in range(len(table.names)) if position not in idle])
+    if model is None:
+        (columns, only), *others = default_groups(table)
+        model = models.Mixed() if others or len(columns) < len(table.names) else only
+    encoding = model._encoding(table)
+    return model, replace(encoding, left_out=left_out + encoding.left_out)
 
 
-def _choose(choice: str | Model, table: Table) -> Model:
+def _named(choice: str | Model) -> Model | None:
+    """None for "auto"."""
     if isinstance(choice, Model):
         return choice
     if not isinstance(choice, str):
         raise TypeError(f"model must be a name or a noparama.models object, not {choice!r}")
     if choice == "auto":
-        return models.Gaussian()
+        return None
     types = model_types()
     if (name := _ALIASES.get(choice, choice)) not in types:
         raise _checks.unknown("model", choice, ["auto", *types, *_ALIASES])

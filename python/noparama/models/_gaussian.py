@@ -1,4 +1,4 @@
-"""Models whose components are multivariate normal."""
+"""Models whose components are multivariate normal or t."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -6,62 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from noparama import _checks
+from noparama import _checks, _limits
 from noparama._settings import Settings, Values
 from noparama._table import Table
-from noparama._types import Column, Floats, Name
 from noparama.models import _hyperparameters as hyper
+from noparama.models._axis_gaussian import axis_encoding, check_axis_scale
 from noparama.models._base import Encoding, Model
 from noparama.models._hyperparameters import Learnable, LearnableMatrix
+from noparama.models._normal_encoding import VARIANCES, NormalEncoding
 from noparama.models._scaling import Scaling, Survey, survey
 from noparama.priors import Gamma, _check_learnable, _learnable_values
 
-_VARIANCES = ("scale", "mean_variance")
-
-
-@dataclass(frozen=True, eq=False)
-class NormalEncoding(Encoding):
-    scaling: Scaling
-    layout: tuple[str, ...]
-    """The family's hyperparameters in order. Those in _VARIANCES have an entry for each column."""
-
-    def encode(self, table: Table) -> Floats:
-        rows = self.scaling.encode(table)
-        if (gaps := np.isnan(rows)).any():
-            row, j = np.argwhere(gaps)[0]
-            raise ValueError(f"{table.locate(row, self.scaling.positions[j])} is missing")
-        return rows
-
-    def decode(self, rows: Floats) -> dict[Name, Column]:
-        return self.scaling.decode(rows, self.names)
-
-    def log_jacobian(self, rows: Floats) -> Floats:
-        return self.scaling.log_jacobian(rows)
-
-    def describe(self, parameters: Floats) -> dict[str, Floats]:
-        d = len(self.scaling.positions)
-        factors = np.zeros((len(parameters), d, d))
-        factors[:, *np.tril_indices(d)] = parameters[:, d:]
-        factors *= self.scaling.spread[:, None]
-        return {
-            "mean": self.scaling.centre + self.scaling.spread * parameters[:, :d],
-            "sd": np.linalg.norm(factors, axis=2),
-            "covariance": factors @ factors.transpose(0, 2, 1),
-        }
-
-    def learnt(self, hyperparameters: Floats) -> dict[str, Floats]:
-        columns = [self.names[position] for position in self.scaling.positions]
-        entries = iter(np.moveaxis(hyperparameters, -1, 0))
-        traces = {}
-        for name in self.layout:
-            found = {name: next(entries)} if name not in _VARIANCES else {}
-            for column, spread in zip(columns, self.scaling.spread, strict=True):
-                if name in _VARIANCES:
-                    label = name if len(columns) == 1 else f"{name}[{column}]"
-                    found[label] = next(entries) * spread * spread
-            if {f"{name}_shape", f"{name}_log_normal"} & self.family.values.keys():
-                traces.update(found)
-        return traces
+_COVARIANCES = ("full", "diag", "spherical")
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,7 +27,7 @@ class _Normal(Model):
             self._freeze("mean", _checks.finite_array("mean", mean, 1))
         for name in ("kappa", "dof"):
             _check_learnable(name, getattr(self, name, None))
-        for name in ("variance", *_VARIANCES):
+        for name in ("variance", *VARIANCES):
             value = getattr(self, name, None)
             if value is not None and not isinstance(value, Gamma):
                 self._freeze(name, hyper.checked_matrix(name, value))
@@ -86,6 +42,8 @@ class _Normal(Model):
         return getattr(self, "scale", 1) is None
 
     def _encoding(self, table: Table) -> Encoding:
+        advice = ' for a full covariance; use Gaussian(covariance="diag")'
+        _limits.check("columns", len(table.names), _limits.FULL_COVARIANCE_COLUMNS, advice)
         return self._encoding_from(table, survey(table, self._adapts()))
 
     def _stated_encoding(self, table: Table) -> Encoding:
@@ -96,18 +54,44 @@ class _Normal(Model):
         family, layout = self._family(found.scaling, len(table.names))
         family.values["columns"] = len(found.scaling.positions)
         if self._adapts():
-            family.values["rounding"] = found.rounding
+            # Imputed values get the allowance too, so it is shared out to keep its total.
+            observed = [1 - np.isnan(table.numbers(p)).mean() for p in found.scaling.positions]
+            family.values["rounding"] = found.rounding * observed
         return NormalEncoding(family, table.names, found.left_out, found.scaling, layout)
 
 
 @dataclass(frozen=True, repr=False)
 class Gaussian(_Normal):
-    """Σ ~ InvWishart(dof, scale), and μ given Σ ~ N(mean, Σ / kappa). Conjugate."""
+    """Σ ~ InvWishart(dof, scale), and μ given Σ ~ N(mean, Σ / kappa). Conjugate.
+
+    With `covariance="diag"` each column's variance is InvGamma(dof / 2, scale / 2) on its own; with
+    "spherical" the columns share one such variance, in the data's units.
+    """
 
     mean: ArrayLike | None = None
     kappa: Learnable = None
     dof: Learnable = None
     scale: LearnableMatrix = None
+    covariance: str = "full"
+
+    def __post_init__(self) -> None:
+        if self.covariance not in _COVARIANCES:
+            raise _checks.unknown("covariance", self.covariance, _COVARIANCES)
+        super().__post_init__()
+        if self.covariance != "full":
+            check_axis_scale(self)
+
+    def _encoding(self, table: Table) -> Encoding:
+        if self.covariance == "full":
+            return super()._encoding(table)
+        # Among more columns the search for linear relations would take longer than the fit.
+        affordable = min(table.rows, len(table.names)) <= _limits.FULL_COVARIANCE_COLUMNS
+        return self._encoding_from(table, survey(table, self._adapts() and affordable))
+
+    def _encoding_from(self, table: Table, found: Survey) -> Encoding:
+        if self.covariance == "full":
+            return super()._encoding_from(table, found)
+        return axis_encoding(self, table.names, found)
 
     def _family(self, scaling: Scaling, columns: int) -> tuple[Settings, tuple[str, ...]]:
         values = (
@@ -116,6 +100,28 @@ class Gaussian(_Normal):
             | hyper.wishart_values(self.dof, self.scale, scaling, columns)
         )
         return Settings("gaussian", values), ("dof", "scale", "kappa")
+
+
+@dataclass(frozen=True, repr=False)
+class StudentT(_Normal):
+    """Heavy-tailed clusters: multivariate t with `df` degrees of freedom, centre μ and scale matrix
+    Σ, which have Gaussian's base measure. Not conjugate."""
+
+    df: float = 4
+    mean: ArrayLike | None = None
+    kappa: Learnable = None
+    dof: Learnable = None
+    scale: LearnableMatrix = None
+
+    def __post_init__(self) -> None:
+        if not 0.1 <= _checks.number("df", self.df) <= 1e6:
+            raise ValueError(f"df must be from 0.1 to 1,000,000, not {self.df}")
+        super().__post_init__()
+
+    def _family(self, scaling: Scaling, columns: int) -> tuple[Settings, tuple[str, ...]]:
+        normal = Gaussian(self.mean, self.kappa, self.dof, self.scale)
+        family, layout = normal._family(scaling, columns)
+        return Settings("student_t", family.values | {"df": self.df}), layout
 
 
 def _mean_prior(

@@ -1,29 +1,25 @@
 """Sufficient statistics, outside any sampler."""
 
-from dataclasses import fields
-
 import numpy as np
 
 from noparama._backend import core
 from noparama._table import Table, as_table
 from noparama._types import Floats
 from noparama.models._base import Encoding, Model
-from noparama.priors import Gamma
 
 
 class Statistics:
     """The statistics of a set of rows under a conjugate model. Made by `model.statistics()`.
 
     `rows` is a table of rows or a single one. The first rows fix the number of columns, unless an
-    array among the hyperparameters does.
+    array among the hyperparameters does, and the levels of categories, unless they are stated.
     """
 
     def __init__(self, model: Model, data: object = None) -> None:
-        values = {field.name: getattr(model, field.name) for field in fields(model)}
-        if open_ones := [k for k, v in values.items() if v is None or isinstance(v, Gamma)]:
-            raise ValueError(f"statistics need fixed values for {', '.join(open_ones)}")
+        if unstated := model._unstated():
+            raise ValueError(f"statistics need fixed values for {', '.join(unstated)}")
         self._model = model
-        self._columns = next((len(v) for v in values.values() if isinstance(v, tuple)), None)
+        self._columns = model._stated_columns()
         self._bound: tuple[Encoding, core.Statistics] | None = None
         self._log_jacobian = 0.0
         self.count = 0
@@ -54,15 +50,22 @@ class Statistics:
 
     def log_predictive(self, rows: object) -> Floats:
         """The log density of each row on its own, given the rows held."""
-        statistics, encoded, log_jacobian = self._encode(rows)
+        statistics, encoded, log_jacobian = self._encode(rows, held=False)
         return statistics.log_predictive(encoded) + log_jacobian
 
-    def _encode(self, rows: object) -> tuple["core.Statistics", Floats, Floats]:
-        table = as_table([rows] if isinstance(rows, int | float | np.number) else rows)
+    def _encode(self, rows: object, held: bool = True) -> tuple["core.Statistics", Floats, Floats]:
+        table = as_table([rows] if isinstance(rows, str | int | float | np.generic) else rows)
         if self._bound is None:
             self._bound = self._bind(table)
         encoding, statistics = self._bound
-        encoded = encoding.encode(table.matching(encoding.names))
+        table = table.matching(encoding.names)
+        encoded = encoding.encode(table)
+        for position in map(table.names.index, encoding.imputed() if held else ()):
+            if (gaps := np.isnan(table.numbers(position))).any():
+                raise ValueError(
+                    f"{table.locate(int(gaps.argmax()), position)} is missing, and this model has "
+                    "no sufficient statistics for rows with gaps"
+                )
         return statistics, encoded, encoding.log_jacobian(encoded)
 
     def _bind(self, table: Table) -> tuple[Encoding, "core.Statistics"]:
