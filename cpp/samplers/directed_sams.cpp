@@ -1,16 +1,20 @@
 // SAMS that picks clusters rather than rows, so that on large data a small cluster gets its share
 // of proposals and a cluster cut in two finds its other half. Collapsed; split_merge.hpp's ratio.
 //
-// With equal chances, split a cluster S, picked in proportion to attention(S) = min(|S|, cap), at a
-// uniform pair of its members; or pick A likewise, then B with chance(B | A), and merge them at a
-// uniform member of each. So a split's selection is
+// With chance kSplitShare, split a cluster S, picked in proportion to attention(S) = min(|S|, cap),
+// at a uniform pair of its members; otherwise pick A likewise, then B with chance(B | A), and merge
+// them at a uniform member of each. So a split's selection is
 //
-//   [chance(A) chance(B | A) / (|A| |B|)] / [chance(S) / (|S| (|S| − 1))].
+//   [(1 − kSplitShare) chance(A) chance(B | A) / (|A| |B|)]
+//     / [kSplitShare chance(S) / (|S| (|S| − 1))].
 #include "samplers/blocks.hpp"
 #include "samplers/sequential_allocator.hpp"
 
 namespace noparama {
 namespace {
+
+// A needed split takes more tries than a needed merge.
+constexpr double kSplitShare = 0.75;
 
 class DirectedSams final : public Move {
  public:
@@ -26,7 +30,7 @@ class DirectedSams final : public Move {
     while (a + 1 < std::ssize(blocks_) && (rest -= attention(blocks_[a].size)) > 0) ++a;
     const Block first = blocks_[a];
 
-    if (rng.uniform() < 0.5) {
+    if (rng.uniform() < kSplitShare) {
       if (first.size < 2) return;
       const int pair[] = {state.shuffle_member(first.cluster, 0, rng),
                           state.shuffle_member(first.cluster, 1, rng)};
@@ -87,8 +91,9 @@ class DirectedSams final : public Move {
     const int first = blocks_[a].size, second = blocks_[b].size, whole = first + second;
     const double split = total_attention();
     const double merged = split - attention(first) - attention(second) + attention(whole);
-    return partners_.log_probability(b) + std::log(attention(first) / split / first / second *
-                                                   whole * (whole - 1) * merged / attention(whole));
+    return partners_.log_probability(b) + std::log(1 / kSplitShare - 1) +
+           std::log(attention(first) / split / first / second * whole * (whole - 1) * merged /
+                    attention(whole));
   }
 
   const int cap_;

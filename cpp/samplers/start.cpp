@@ -10,21 +10,28 @@ namespace {
 
 constexpr int kFirstSample = 1500, kGrowth = 4, kMostPieces = 64, kWorstRows = 256;
 
-// k-means++ seeding, with each row given to its nearest seed.
-std::vector<int> oversegment(const Data& data, Rng& rng) {
-  const int pieces = std::clamp(data.rows / 10, 1, kMostPieces);
-  std::vector<int> labels(data.rows);
-  std::vector<double> distances(data.rows, kInfinity);
-  for (int piece = 0, seed = rng.below(data.rows); piece < pieces; ++piece) {
-    for (int item = 0; item < data.rows; ++item) {
-      const double distance = data.squared_distance(item, seed);
-      if (distance < distances[item]) distances[item] = distance, labels[item] = piece;
+// Cuts the items into pieces labelled from `first` on: k-means++ seeding, with each item given to
+// its nearest seed. Returns the next free label.
+int cut(const Data& data, Items items, int pieces, int first, std::vector<int>& labels, Rng& rng) {
+  std::vector<double> distances(items.size(), kInfinity);
+  for (int piece = first, seed = items[rng.below(items.size())];;) {
+    for (std::size_t at = 0; at < items.size(); ++at) {
+      const double distance = data.squared_distance(items[at], seed);
+      if (distance < distances[at]) distances[at] = distance, labels[items[at]] = piece;
     }
     double rest = rng.uniform() * std::reduce(distances.begin(), distances.end());
     const auto next = std::ranges::find_if(distances, [&](double d) { return (rest -= d) < 0; });
-    if (next == distances.end()) break;
-    seed = static_cast<int>(next - distances.begin());
+    if (++piece == first + pieces || next == distances.end()) return piece;
+    seed = items[next - distances.begin()];
   }
+}
+
+std::vector<int> oversegment(const Data& data, Rng& rng) {
+  // Pieces are costly in many dimensions, and splits are easy to find there.
+  const int most = std::clamp(32 * kMostPieces / data.columns, kMostPieces / 4, kMostPieces);
+  std::vector<int> items(data.rows), labels(data.rows);
+  std::iota(items.begin(), items.end(), 0);
+  cut(data, items, std::clamp(data.rows / 10, 1, most), 0, labels, rng);
   return labels;
 }
 
@@ -38,14 +45,16 @@ class Start {
     const auto rounded_up = [&](std::int64_t size) {
       return static_cast<int>(2 * size > items ? items : size);
     };
-    const Problem first = sample(rounded_up(kFirstSample));
-    state_ = std::make_unique<State>(first, Snapshot{oversegment(first.data, context_.rng), {}, {}},
-                                     context_);
+    level_ = sample(rounded_up(kFirstSample));
+    state_ = std::make_unique<State>(
+        level_, Snapshot{oversegment(level_.data, context_.rng), {}, {}}, context_);
     settle(*make_scan(), 10, 30);
     while (state_->items() < items) {
       extend(rounded_up(std::int64_t{kGrowth} * state_->items()), items);
       rescue_worst_rows();
-      settle(*Registry<Move>::make({"slice", {{"prune", {0}}}, {}}), 3, 30);
+      const auto slice = Registry<Move>::make({"slice", {{"prune", {0}}}, {}});
+      settle(*slice, 3, 30);
+      if (state_->items() <= kLargestRecut) recut_outsized(*slice);
     }
     State target(whole_, {});
     if (state_->cluster_count() > target.prior().capacity()) {
@@ -107,7 +116,7 @@ class Start {
     std::ranges::sort(sizes_and_ranks, std::greater());
     sizes_and_ranks.resize(std::min(state_->cluster_count(), most_clusters));
 
-    state_ = std::make_unique<State>(sample(size), state_->hyperparameters());
+    state_ = std::make_unique<State>(level_ = sample(size), state_->hyperparameters());
     const std::size_t width = state_->table().parameter_size();
     std::vector<Component> components;
     for (const auto& [members, rank] : sizes_and_ranks) {
@@ -116,6 +125,30 @@ class Start {
     }
     assign(components);
     for (const Component& component : components) state_->close_if_empty(component.cluster);
+  }
+
+  // A field of many small clusters looks like one wide cluster, which no single split improves.
+  // So clusters far larger than is typical are cut up on trial.
+  void recut_outsized(Move& allocation) {
+    if (!state_->table().conjugate() || state_->cluster_count() < 8) return;
+    std::vector<int> sizes;
+    for (const int k : state_->clusters()) sizes.push_back(state_->size(k));
+    std::ranges::sort(sizes);
+    const int typical = std::max(10, sizes[sizes.size() / 2]);
+    if (sizes.back() < 4 * typical) return;
+
+    Snapshot trial{std::vector<int>(state_->items()), {}, state_->hyperparameters()};
+    int next = 0;
+    for (const int k : state_->clusters()) {
+      const int size = state_->size(k);
+      const int pieces =
+          size < 4 * typical ? 1 : std::min(2 * size / typical, 2 * state_->cluster_count());
+      next = cut(level_.data, state_->members(k), pieces, next, trial.labels, context_.rng);
+    }
+    auto before = std::move(state_);
+    state_ = std::make_unique<State>(level_, trial, context_);
+    settle(allocation, 3, 30);
+    if (!(state_->log_joint() > before->log_joint())) state_ = std::move(before);
   }
 
   void assign(std::span<const Component> components) {
@@ -144,7 +177,10 @@ class Start {
     }
   }
 
+  static constexpr int kLargestRecut = 100'000;
+
   const Problem& whole_;
+  Problem level_;
   Tally tally_;
   Context context_;
   std::vector<double> rows_;
