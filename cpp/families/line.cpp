@@ -219,29 +219,16 @@ class Line : public PlacedShape<LineParameters> {
     thread_local Summary summary;
     summary.read(members, p, segments_);
     const double count = summary.count(), root = std::sqrt(count + 1);
-    // `move` changes a line by an amount, and returns the logarithm of that change's Jacobian.
+    // Each `move` is a flow that preserves volume in angle, place and log length.
     const auto step = [&](double width, auto move) {
       const auto log_density = [&](double amount) {
         Parameters trial = p;
-        const double log_jacobian = move(trial, amount);
-        return log_jacobian + log_prior(trial) + summary.log_likelihood(trial);
+        move(trial, amount);
+        return log_prior(trial) + summary.log_likelihood(trial);
       };
       move(p, slice_sample(0, width, log_density, rng));
     };
 
-    const Vector<2> pivot = summary.centroid();
-    step(std::min(kPi, 4 * p.sd / std::sqrt(summary.scatter())), [&](Parameters& q, double angle) {
-      q.across -= q.across_of(pivot[0], pivot[1]);
-      if (segments_) q.along -= q.along_of(pivot[0], pivot[1]);
-      q.turn_to(q.angle + angle);
-      q.across += q.across_of(pivot[0], pivot[1]);
-      if (segments_) q.along += q.along_of(pivot[0], pivot[1]);
-      return 0.0;
-    });
-    step(count > 0 ? 4 * p.sd / root : 1, [](Parameters& q, double shift) {
-      q.across += shift;
-      return 0.0;
-    });
     for (const double end : {-0.5, 0.5}) {
       if (!segments_) break;
       step(2 / root, [&](Parameters& q, double log_stretch) {
@@ -249,9 +236,17 @@ class Line : public PlacedShape<LineParameters> {
         q.along += end * growth;
         q.length += growth;
         finish(q);
-        return 0.0;
       });
     }
+    const Vector<2> pivot = summary.centroid();
+    step(std::min(kPi, 4 * p.sd / std::sqrt(summary.scatter())), [&](Parameters& q, double angle) {
+      q.across -= q.across_of(pivot[0], pivot[1]);
+      if (segments_) q.along -= q.along_of(pivot[0], pivot[1]);
+      q.turn_to(q.angle + angle);
+      q.across += q.across_of(pivot[0], pivot[1]);
+      if (segments_) q.along += q.along_of(pivot[0], pivot[1]);
+    });
+    step(count > 0 ? 4 * p.sd / root : 1, [](Parameters& q, double shift) { q.across += shift; });
     const auto log_likelihood = [&, trial = p](double variance) mutable {
       trial.variance = variance;
       finish(trial);

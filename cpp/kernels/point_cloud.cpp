@@ -103,21 +103,26 @@ const PointCloud::Terms& PointCloud::weigh(const Point& query, double curvature,
   terms.log_scale = -least;
   if (least > farthest) return terms;
 
-  double best = kInfinity;
-  const auto visit = [&](int index) {
+  const auto exponents = [&](int index) {
     const Leaf& leaf = leaves_[index];
     const auto part = [&](int j) { return scale[j] * (leaf.coordinates[j] - at[j]).square(); };
-    terms.leaves[terms.count] = index;
-    Lanes& exponents = terms.weights[terms.count++];
-    exponents = leaf.padding + part(0) + part(1) + part(2);
-    best = std::min(best, exponents.minCoeff());
+    return leaf.padding + part(0) + part(1) + part(2);
   };
+  // The nearest box holds a good point, and only boxes that could rival it are opened.
   const double* const bounds = terms.bounds[0].data();
   const int nearest = static_cast<int>(std::find(bounds, bounds + leaves - 1, least) - bounds);
-  visit(nearest);
-  for (int index = 0; index < leaves; ++index) {
-    if (bounds[index] < best + kNegligible && index != nearest) visit(index);
+  const double limit = std::max(exponents(nearest).minCoeff(), least) + kNegligible;
+  int count = 0;
+  for (int index = 0, *chosen = terms.leaves.data(); index < leaves; ++index) {
+    chosen[count] = index;
+    count += !(bounds[index] > limit);
   }
+  terms.count = count;
+  lowest.setConstant(kInfinity);
+  for (int slot = 0; slot < count; ++slot) {
+    lowest = lowest.min(terms.weights[slot] = exponents(terms.leaves[slot]));
+  }
+  const double best = lowest.minCoeff();
   Lanes sum = Lanes::Zero();
   for (Lanes& weights : std::span(terms.weights).first(terms.count)) {
     sum += weights = (best - weights).max(-700.0).exp();

@@ -4,11 +4,13 @@
 
 #include "kernels/tile_draw.hpp"
 #include "samplers/gibbs_scan.hpp"
+#include "samplers/shape_search.hpp"
 
 namespace noparama {
 namespace {
 
 constexpr int kFirstSample = 1500, kGrowth = 4, kMostPieces = 64, kWorstRows = 256;
+constexpr int kSearchPeriod = 3;
 
 // Cuts the items into pieces labelled from `first` on: k-means++ seeding, with each item given to
 // its nearest seed. Returns the next free label.
@@ -101,7 +103,13 @@ class Start {
       const int before = state_->cluster_count();
       state_->update_given_partition(context_);
       allocation.apply(*state_, context_);
-      for (int proposal = 0; proposal < 4 * before + 8; ++proposal) sams->apply(*state_, context_);
+      // Uncollapsed proposals cost more, and the searches do most of their work.
+      const int proposals = collapsed ? 4 * before + 8 : 4;
+      for (int proposal = 0; proposal < proposals; ++proposal) sams->apply(*state_, context_);
+      if (!collapsed && sweep % kSearchPeriod == kSearchPeriod - 1) {
+        join_refitted(*state_, context_);
+        split_searched(*state_, context_);
+      }
       unchanged = state_->cluster_count() == before ? unchanged + 1 : 0;
     }
   }

@@ -68,7 +68,7 @@ class Placed(Model):
             self._freeze("centre", _checks.finite_array("centre", self.centre, 1))
 
     def _frame(self, table: Table, least_radius: float = 0) -> tuple[Scaling, Values]:
-        """The scaling that puts the data in the unit ball, and the core's settings for the noise."""
+        """The scaling that puts the data in the unit ball, and the noise's settings."""
         found, columns = survey(table, False), len(table.names)
         centre, spread = found.scaling.centre, found.scaling.spread
         rows = np.nan_to_num(found.scaling.encode(table)) * spread
@@ -78,7 +78,8 @@ class Placed(Model):
         if self.centre is None:
             centre = centre + middle
         elif np.shape(self.centre) in ((), (columns,)):
-            middle, centre = self.centre - centre, np.full(columns, self.centre)
+            stated = np.full(columns, self.centre)
+            middle, centre = stated - centre, stated
         else:
             raise ValueError(f"centre has size {np.size(self.centre)}, not {columns}")
         reach = max(np.hypot.reduce(tame - middle, axis=1).max(initial=0), least_radius)
