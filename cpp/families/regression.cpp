@@ -160,6 +160,8 @@ class Regression {
   void unpack(Row in, Parameters& p) const {
     p.coefficients = Eigen::Map<const Vector<P>>(in, terms());
     finish(square(in[terms()]), p);
+    // Unpacked draws give the predictive, which is of values before rounding and integrates to 1.
+    p.log_peak += p.curvature * rounding_;
   }
 
   bool learns() const { return noise_.learns() || precision_.learnt(); }

@@ -46,13 +46,13 @@ def _automatic(rows: int, shape: Shape, prior: PartitionPrior) -> list[Settings]
     if rows >= _LARGE and can_slice:
         # Split-merge moves need member lists, so they come in bursts between sweeps that need none.
         if not shape.conjugate:
-            return [_repeated(Settings("sams", screened | {"levels": 6}), 4, 4), slice_sweep]
+            return [_repeated(Settings("sams", screened | {"levels": 6}), 2, 4), slice_sweep]
         directed = Settings("directed_sams", screened | {"cap": rows // 200})
         return [_repeated(directed, min(64, 4 + rows // 1600), 8), slice_sweep]
     sams = Settings("sams", screened | {"levels": 2 if shape.conjugate else 3})
     if shape.conjugate and can_slice and shape.parameters <= _FEW_PARAMETERS:
         return [_repeated(sams, 3), _repeated(scan[0], 1, 8), _repeated(slice_sweep, 3)]
-    return [_repeated(sams, 1 if shape.conjugate else 4), *scan]
+    return [sams, *scan]
 
 
 def _expand(choice: object, conjugate: bool) -> list[Sampler]:

@@ -49,13 +49,9 @@ class RegressionEncoding(Encoding):
         return np.where(np.isnan(rows[:, -1]), 0, -np.log(self.scaling.spread[-1]))
 
     def describe(self, parameters: Floats) -> dict[str, Floats]:
-        """A covariate that was left out has the coefficient 0."""
         matrix, offset = _coefficient_map(self.scaling, self.intercept)
-        spread, first = self.scaling.spread[-1], int(self.intercept)
-        *covariates, response = self.scaling.positions
-        used = [*range(first), *(first + p - (p > response) for p in covariates)]
-        coefficients = np.zeros((len(parameters), first + len(self.names) - 1))
-        coefficients[:, used] = spread * parameters[:, :-1] @ matrix.T + offset
+        spread = self.scaling.spread[-1]
+        coefficients = spread * parameters[:, :-1] @ matrix.T + offset
         return {"coefficients": coefficients, "sd": spread * parameters[:, -1]}
 
     def learnt(self, hyperparameters: Floats) -> dict[str, Floats]:
