@@ -52,12 +52,22 @@ def as_frame(summary: Summary) -> "pd.DataFrame":
 
 def _quantities(draws: dict[str, Floats]) -> dict[str, Floats]:
     """Each with a first axis that starts with the estimate; the interval's ends follow."""
+    if "angle" in draws:
+        draws = draws | {"angle": _unwrapped(draws["angle"])}
     return {
         name: _typical_covariance(values)[None]
         if values.ndim == 3
         else np.stack([np.median(values, axis=0), *interval(values, LEVEL)])
         for name, values in draws.items()
     }
+
+
+def _unwrapped(angles: Floats) -> Floats:
+    """A direction repeats after π, so draws on either side of the cut are brought together."""
+    middle = np.angle(np.exp(2j * angles).mean()) / 2
+    middle += np.pi * np.round((angles[np.abs(np.cos(angles - middle)).argmax()] - middle) / np.pi)
+    result: Floats = angles - np.pi * np.round((angles - middle) / np.pi)
+    return result
 
 
 def _typical_covariance(draws: Floats) -> Floats:
@@ -75,9 +85,9 @@ def _single_numbers(name: str, values: Floats, encoding: Encoding) -> Iterator[t
     if values.ndim == 2 or values.shape[2:] == (1,):
         yield name, values.reshape(3, -1)
     elif values.ndim == 3:
-        entries = used(encoding)
+        entries = list(used(encoding))
         if name == "coefficients":
-            covariates = [entry for entry in entries if entry != response(encoding)]
+            covariates = [entry for entry in encoding.names if entry != response(encoding)]
             entries = ["intercept", *covariates][-values.shape[2] :]
         if len(entries) != values.shape[2]:
             entries = list(range(values.shape[2]))

@@ -9,6 +9,16 @@ def used(encoding: Encoding) -> list[Name]:
     return [name for name in encoding.names if name not in left_out]
 
 
+def parts(encoding: Encoding) -> list[Encoding]:
+    """The factors of a product of models; any other model is its own."""
+    factors = getattr(encoding, "parts", None)
+    return [part for factor in factors for part in parts(factor)] if factors else [encoding]
+
+
+def modelled_by(encoding: Encoding, *families: str) -> set[Name]:
+    return {name for part in parts(encoding) if part.family.name in families for name in used(part)}
+
+
 def response(encoding: Encoding) -> Name | None:
     """The one column that is modelled given the others, if the model is a regression."""
     return getattr(encoding, "response", None)

@@ -164,7 +164,7 @@ class Fit:
         return _simulation.sample(self._mixtures, count, rng)
 
     def impute(self) -> "Column | pd.DataFrame":
-        """The data, with each gap's posterior mean or, for a category, its likeliest level."""
+        """The data, with each gap's posterior mean, rounded if a count, or its likeliest category."""
         return _simulation.impute(self._mixtures)
 
     @property

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from noparama._backend import core
-from noparama._columns import used
+from noparama._columns import modelled_by, response, used
 from noparama._job import Job
 from noparama._mixtures import Mixtures, batches, key_from
 from noparama._table import Table
@@ -14,7 +14,7 @@ from noparama._types import Column, Floats, Name
 if TYPE_CHECKING:
     import pandas as pd
 
-_IMPUTATION_DRAWS = 256
+_IMPUTATION_DRAWS = 512
 
 
 def sample(mixtures: Mixtures, count: int, rng: np.random.Generator) -> "Column | pd.DataFrame":
@@ -26,15 +26,19 @@ def sample(mixtures: Mixtures, count: int, rng: np.random.Generator) -> "Column 
     components[fresh] = len(mixtures.weights) + np.arange(len(drawn))
     parameters = np.concatenate([mixtures.parameters, drawn])
     blank = np.full((count, job.rows.shape[1]), np.nan)
+    if response(job.encoding) is not None:
+        blank[:, :-1] = job.rows[rng.integers(len(job.rows), size=count), :-1]
     rows = _simulate(mixtures, parameters, components, blank, rng)
     return _container(job.table, _with_left_out(job, job.encoding.decode(rows)))
 
 
 def impute(mixtures: Mixtures) -> "Column | pd.DataFrame":
     job, rng = mixtures.job, mixtures.rng()
-    draws = mixtures.thinned(_IMPUTATION_DRAWS)
+    draws = mixtures.for_averages(_IMPUTATION_DRAWS)
     given = dict(zip(job.table.names, job.table.columns, strict=True))
     filled = {name: given[name].copy() for name in used(job.encoding)}
+    categories = modelled_by(job.encoding, "categorical")
+    counts = modelled_by(job.encoding, "poisson", "multinomial")
     gappy = np.flatnonzero(np.isnan(job.rows).any(axis=1))
     for batch in batches(len(gappy), draws.count * job.rows.shape[1]):
         items = gappy[batch]
@@ -44,7 +48,8 @@ def impute(mixtures: Mixtures) -> "Column | pd.DataFrame":
         for name, values in job.encoding.decode(rows).items():
             gaps = _gaps(given[name][items])
             simulated = values.reshape(draws.count, -1)[:, gaps]
-            filled[name][items[gaps]] = _typical(simulated)
+            typical = _commonest(simulated) if name in categories else simulated.mean(axis=0)
+            filled[name][items[gaps]] = np.round(typical) if name in counts else typical
     columns = _with_left_out(job, filled)
     return _container(job.table, {n: np.where(_gaps(c), columns[n], c) for n, c in given.items()})
 
@@ -64,9 +69,14 @@ def _gaps(column: Column) -> Column:
     return gaps
 
 
-def _typical(simulated: Column) -> Column:
-    result: Column = simulated.mean(axis=0)
-    return result
+def _commonest(simulated: Column) -> Column:
+    """Along the first axis. The levels may be of types that cannot be sorted together."""
+    import pandas as pd
+    from scipy.stats import mode
+
+    codes, levels = pd.factorize(simulated.ravel())
+    commonest: Column = levels[mode(codes.reshape(simulated.shape)).mode.astype(int)]
+    return commonest
 
 
 def _with_left_out(job: Job, columns: dict[Name, Column]) -> dict[Name, Column]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from noparama import _density
-from noparama._columns import response, used
+from noparama._columns import modelled_by, response, used
 from noparama._plots import shapes
 from noparama._plots.canvas import INK, PLAIN, colours, grid, label, single, some_rows, title
 from noparama._table import Table
@@ -19,7 +19,7 @@ _MOST_POINTS, _MOST_PAIRED, _MOST_PROFILED = 10_000, 5, 40
 
 def most_telling(fit: "Fit", ax: Any) -> Any:
     count = len(_measured(fit))
-    if count == 0 or (count == 1 and response(fit._job.encoding) is not None):
+    if count == 0:
         return profile(fit, ax)
     if count == 1:
         return density(fit, ax)
@@ -29,11 +29,13 @@ def most_telling(fit: "Fit", ax: Any) -> Any:
 def density(fit: "Fit", ax: Any) -> Any:
     """Of the column that best tells the clusters apart, with any others integrated out."""
     encoding = fit._job.encoding
-    if response(encoding) is not None:
+    if response(encoding) is not None and len(encoding.names) > 1:
         raise ValueError('a regression has no density of one column; try "scatter"')
     ((name, values),) = _clearest(fit, 1, 1, "density").items()
     edges = _edges(values)
     points = np.linspace(edges[0], edges[-1], 400)
+    if name in modelled_by(encoding, "poisson"):
+        points = np.unique(points.round().clip(0))
     columns = [
         points if other == name else np.full(len(points), np.nan) for other in encoding.names
     ]
@@ -109,9 +111,10 @@ def profile(fit: "Fit", ax: Any) -> Any:
 
 def _measured(fit: "Fit") -> dict[Name, Floats]:
     """The columns whose values lie on a scale."""
-    table, names = fit._job.table, used(fit._job.encoding)
+    table, encoding = fit._job.table, fit._job.encoding
+    unscaled = modelled_by(encoding, "categorical", "multinomial")
     columns = dict(zip(table.names, table.columns, strict=True))
-    return {name: columns[name] for name in names if columns[name].dtype != object}
+    return {name: columns[name] for name in used(encoding) if name not in unscaled}
 
 
 def _clearest(fit: "Fit", least: int, most: int, kind: str) -> dict[Name, Floats]:
@@ -126,7 +129,7 @@ def _clearest(fit: "Fit", least: int, most: int, kind: str) -> dict[Name, Floats
     def explained(name: Name) -> float:
         seen = ~np.isnan(columns[name])
         values, labels = columns[name][seen], fit.labels[seen]
-        if name == last or np.ptp(values) == 0:
+        if name == last or len(values) == 0 or np.ptp(values) == 0:
             return float(name == last)
         scores = (values - values.mean()) / np.ptp(values)
         between = np.bincount(labels, scores) ** 2 / np.maximum(np.bincount(labels), 1)

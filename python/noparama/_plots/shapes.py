@@ -4,45 +4,69 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from noparama._columns import response, used
+from noparama._columns import parts, response, used
+from noparama._mixtures import spaced
 from noparama._plots.canvas import colours
 from noparama._types import Floats, Name
+from noparama.models import Template
+from noparama.models._base import Encoding
 
 if TYPE_CHECKING:
     from noparama._fit import Fit
 
-_MOST_SHAPES = 100
+# The shape of a smaller cluster is mostly the prior's.
+_MOST_SHAPES, _FEWEST_ROWS = 100, 3
 # A normal in the plane has 95% of its mass within this many standard deviations.
 _RADIUS = np.sqrt(-2 * np.log(0.05))
 
 
 def draw(fit: "Fit", ax: Any, x: Name, y: Name) -> None:
-    estimates, names = fit._summary.estimates, used(fit._job.encoding)
+    summary, encoding = fit._summary, fit._job.encoding
+    names = list(used(encoding))
     pair = [names.index(x), names.index(y)]
-    for k in range(min(fit.n_clusters, _MOST_SHAPES)):
-        own = {name: values[k] for name, values in estimates.items()}
+    moments = [f"{moment}[{name}]" for moment in ("mean", "sd") for name in (x, y)]
+    for k in range(min(np.sum(summary.sizes >= _FEWEST_ROWS), _MOST_SHAPES)):
+        own = {name: values[k] for name, values in summary.estimates.items()}
         style = {"color": 0.7 * colours(k), "linewidth": 1.4}
-        if "covariance" in own and len(own["mean"]) == len(names):
-            ax.plot(*_ellipse(own["mean"][pair], own["covariance"][np.ix_(pair, pair)]), **style)
-        elif "coefficients" in own and len(names) == 2 and y == response(fit._job.encoding):
-            table = fit._job.table
-            values = table.columns[table.names.index(x)][fit.labels == k]
-            ends = np.array([np.nanmin(values), np.nanmax(values)])
-            *intercept, slope = own["coefficients"]
-            ax.plot(ends, sum(intercept) + slope * ends, **style)
+        if all(moment in summary.columns for moment in moments):
+            mean, sd = np.reshape([summary.columns[moment][0, k] for moment in moments], (2, 2, 1))
+            angles = np.linspace(0, 2 * np.pi, 120)
+            lag = np.arccos(_correlation(encoding, own, x, y))
+            ax.plot(*(mean + _RADIUS * sd * np.cos([angles, angles - lag])), **style)
+        elif y == response(encoding):
+            _regression(fit, ax, k, x, style)
         elif "angle" in own:
             _line(ax, own, pair, style)
-        elif "shift" in own:
-            points = np.asarray(fit.model.points)[:, pair] + own["shift"][pair]  # type: ignore[attr-defined]
+        elif isinstance(fit.model, Template):
+            points = np.asarray(fit.model.points)[:, pair] + own["shift"][pair]
+            points = points[spaced(len(points), 300)]
             ax.plot(*points.T, "+", markersize=5, markeredgewidth=0.7, **style)
 
 
-def _ellipse(mean: Floats, covariance: Floats) -> Floats:
-    sd = np.sqrt(covariance.diagonal())
-    lag = np.arccos(np.clip(covariance[0, 1] / sd[0] / sd[1], -1, 1))
-    angles = np.linspace(0, 2 * np.pi, 120)
-    outline: Floats = mean[:, None] + _RADIUS * sd[:, None] * np.cos([angles, angles - lag])
-    return outline
+def _correlation(encoding: Encoding, own: dict[str, Floats], x: Name, y: Name) -> float:
+    for part in parts(encoding):
+        names = list(used(part))
+        covariance = own.get("covariance", own.get(f"covariance[{names[0]}]"))
+        if covariance is not None and x in names and y in names:
+            i, j = names.index(x), names.index(y)
+            scale = np.sqrt(covariance[i, i]) * np.sqrt(covariance[j, j])
+            return float(np.clip(covariance[i, j] / scale, -1, 1))
+    return 0
+
+
+def _regression(fit: "Fit", ax: Any, k: int, x: Name, style: dict[str, Any]) -> None:
+    """Over the cluster's range of x, with other covariates at the cluster's average."""
+    table, encoding, inside = fit._job.table, fit._job.encoding, fit.labels == k
+    columns = dict(zip(table.names, table.columns, strict=True))
+    ends = np.array([columns[x][inside].min(), columns[x][inside].max()])
+    covariates = [name for name in encoding.names if name != response(encoding)]
+    intercept, slopes = np.split(fit._summary.estimates["coefficients"][k], [-len(covariates)])
+    terms = (
+        slope * (ends if name == x else columns[name][inside].mean())
+        for name, slope in zip(covariates, slopes, strict=True)
+        if name in used(encoding)
+    )
+    ax.plot(ends, sum(terms, intercept.sum()), **style)
 
 
 def _line(ax: Any, own: dict[str, Floats], pair: list[int], style: dict[str, Any]) -> None:
