@@ -11,6 +11,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/random.hpp"
+
 namespace noparama {
 namespace {
 
@@ -90,6 +92,17 @@ class Search {
     }
   }
 
+  // Makes one cluster of the rows that draw t puts with `example`, whatever that costs.
+  void imitate(int example, int t) {
+    const int to = empty_cluster(), cell = histories_->of(example)[t];
+    for (int row = 0; to >= 0 && row < histories_->rows(); ++row) {
+      if (histories_->of(row)[t] == cell) move(row, to);
+    }
+  }
+
+  // Roughly the steps in one pass of the descent.
+  double effort() const { return histories_->cells.size() + 1.0 * clusters() * cells(); }
+
  private:
   static constexpr double kLeastGain = 1e-7;
 
@@ -102,6 +115,17 @@ class Search {
     sizes_.push_back(0);
     counts_.emplace_back(cells());
     return clusters() - 1;
+  }
+
+  // Or -1, if the table is full.
+  int empty_cluster() {
+    const int k = static_cast<int>(std::ranges::find(sizes_, 0) - sizes_.begin());
+    return k < clusters() ? k : k < most_clusters() ? add_cluster() : -1;
+  }
+
+  void move(int row, int to) {
+    shift(row, labels_[row], -1);
+    shift(row, labels_[row] = to, 1);
   }
 
   void shift(int row, int cluster, int sign) {
@@ -148,11 +172,8 @@ class Search {
         if (const double joining = change(row, k, 1); joining < best) best = joining, to = k;
       }
       if (leaving + best > -kLeastGain * (1 + std::abs(leaving))) continue;
-      if (to < 0) to = static_cast<int>(std::ranges::find(sizes_, 0) - sizes_.begin());
-      if (to == most_clusters()) continue;
-      if (to == clusters()) add_cluster();
-      shift(row, from, -1);
-      shift(row, labels_[row] = to, 1);
+      if (to < 0 && (to = empty_cluster()) < 0) continue;
+      move(row, to);
       ++moved;
     }
     return moved;
@@ -212,14 +233,25 @@ std::vector<int> search_from_draws(const Histories& histories, const std::vector
   std::ranges::sort(ranked);
   ranked.resize((tried + 3) / 4);
 
-  std::vector<int> best(histories.rows());
-  double least = Search(histories, f, best).loss();
-  for (const auto& start : ranked) {
-    Search search = start_at(start.second);
+  Search best(histories, f, std::vector<int>(histories.rows()));
+  double least = best.loss();
+  const auto consider = [&](Search search) {
     search.descend();
-    if (const double loss = search.loss(); loss < least) least = loss, best = search.labels();
+    if (const double loss = search.loss(); loss < least) least = loss, best = std::move(search);
+  };
+  for (const auto& start : ranked) consider(start_at(start.second));
+
+  // Single rows and merges cannot split a cluster, so small problems also get jolts that can.
+  Rng rng(0);
+  for (int jolts = std::min(200, static_cast<int>(2e6 / best.effort())); jolts > 0; --jolts) {
+    Search search = best;
+    for (int count = 1 + jolts % 2; count > 0; --count) {
+      const int example = rng.below(histories.rows());
+      search.imitate(example, rng.below(histories.length));
+    }
+    consider(std::move(search));
   }
-  return best;
+  return best.labels();
 }
 
 std::vector<int> expand(const Histories& histories, const std::vector<int>& labels) {

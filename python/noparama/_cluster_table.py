@@ -26,14 +26,14 @@ class Summary(NamedTuple):
 
 
 def summarise(matching: Matching) -> Summary:
-    """Weights are posterior means, so that they add up. Parameters are medians, since a small
-    cluster's may have no mean."""
+    """Intervals are those of the main components. Parameters are estimated by medians, since a
+    small cluster's may have no mean."""
     mixtures, encoding = matching.mixtures, matching.mixtures.job.encoding
-    weights = matching.by_cluster(mixtures.weights).mean(axis=0)
-    drawn = matching.by_cluster(mixtures.draw_weights(mixtures.rng())[0])
+    weights = matching.weights()
+    lower, upper = interval(mixtures.draw_weights(mixtures.rng())[0][matching.main], LEVEL)
     clusters = [_quantities(encoding.describe(mixtures.parameters[c])) for c in matching.main.T]
     estimates = {"weight": weights}
-    columns = {"weight": np.stack([weights, *interval(drawn, LEVEL)])}
+    columns = {"weight": np.stack([weights, np.minimum(lower, weights), np.maximum(upper, weights)])}
     for name in clusters[0]:
         values = np.stack([cluster[name] for cluster in clusters], axis=1)
         estimates[name] = values[0]

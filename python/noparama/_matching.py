@@ -46,12 +46,10 @@ class Matching:
             counts[links] / totals[components[links]],
         )
 
-    def by_cluster(self, weights: Floats) -> Floats:
-        """(draws, clusters): what each cluster gets of the components' weights."""
-        totals = np.zeros(self.main.shape)
-        cells = self.mixtures.draw_of[self.components], self.clusters
-        np.add.at(totals, cells, self.shares * weights[self.components])
-        return totals
+    def weights(self) -> Floats:
+        """Each cluster's mean share of the weight. Only that of new clusters is left over."""
+        shares = self.shares * self.mixtures.weights[self.components] / self.mixtures.count
+        return np.bincount(self.clusters, shares).astype(np.float64)
 
     def probabilities(self, rows: Floats) -> Floats:
         mixtures = self.mixtures

@@ -20,9 +20,12 @@ from noparama._types import Floats, Labels
 
 _FEWEST_DRAWS = 10
 _ROWS, _DRAWS_PER_CHAIN = 400, 128
-# A pair of rows is disputed if its chance of sharing a cluster differs by this much beyond noise;
-# a row, if this share of its companions is; the clustering, if this share of the rows is.
-_PAIR_GAP, _COMPANION_SHARE, _ROW_SHARE = 0.5, 0.25, 0.01
+# A row is disputed if, for this share of its companions, the chance of sharing a cluster differs by
+# more than a gap. A chain may hold a small extra cluster for long, so a moderate gap must concern
+# many rows; a gap near 1 means that the chains never cross, and a few rows are enough.
+_COMPANION_SHARE = 0.25
+_MODERATE_GAP, _MANY_ROWS = 0.5, 0.1
+_FULL_GAP, _FEW_ROWS = 0.95, 0.02
 _SCANS = {"gibbs", "slice", "blocked"}
 _WITNESS_SWEEPS, _WITNESS_ROWS = 10, 20_000
 _LOG_JOINT = TRACE_COLUMNS.index("log_joint")
@@ -40,10 +43,10 @@ def trouble(job: Job, draws: Draws) -> str | None:
 
     judge = _Judge(job, draws)
     advice = "raise burn and draws" + ("" if judge.automatic else f", or {_USE_DEFAULTS}")
-    if (share := judge.disputed(map(judge.together, judge.chosen))) >= _ROW_SHARE:
+    if share := judge.disputed(map(judge.together, judge.chosen)):
         return f"the chains disagree on the clustering of about {share:.0%} of the rows; {advice}"
     halves = np.array_split(judge.chosen, 2, axis=1)
-    if (share := judge.disputed(map(judge.together, halves))) >= _ROW_SHARE:
+    if share := judge.disputed(map(judge.together, halves)):
         return f"the clustering of about {share:.0%} of the rows was still changing; {advice}"
     if judge.outdone():
         return f"the chains are stuck, for a fresh start finds a better clustering; {_USE_DEFAULTS}"
@@ -63,7 +66,7 @@ class _Judge:
         self.chosen: Labels = kept * np.arange(chains, dtype=np.int32)[:, None] + per_chain
         sampled = np.random.default_rng(0).choice(rows, min(rows, _ROWS), replace=False)
         self._items = np.sort(sampled).astype(np.int32)
-        self._gap = min(0.95, _PAIR_GAP + 0.7 / np.sqrt(len(per_chain)))
+        self._noise = 0.7 / np.sqrt(len(per_chain))
 
     def together(self, chosen: Labels) -> Floats:
         partitions = self._draws.partitions.reshape(-1, len(self._job.rows))
@@ -71,12 +74,17 @@ class _Judge:
         return core.coclustering(partitions, chosen, self._items, 1)
 
     def disputed(self, opinions: Iterable[Floats]) -> float:
-        """The share of rows on whose companions the co-clustering matrices differ."""
+        """The share of rows on whose companions the co-clustering matrices differ, or 0 if it
+        is too small to matter."""
         least, most = np.ones(1), np.zeros(1)
         for opinion in opinions:
             least, most = np.minimum(least, opinion), np.maximum(most, opinion)
-        pairs = (most - least > self._gap).sum(axis=1)
-        return float(np.mean(pairs >= _COMPANION_SHARE * most.sum(axis=1)))
+        moderate = min(_FULL_GAP, _MODERATE_GAP + self._noise)
+        for gap, enough in ((moderate, _MANY_ROWS), (_FULL_GAP, _FEW_ROWS)):
+            pairs = (most - least > gap).sum(axis=1)
+            if (share := np.mean(pairs >= _COMPANION_SHARE * most.sum(axis=1))) >= enough:
+                return float(share)
+        return 0
 
     def outdone(self) -> bool:
         """Chains from one start can all be stuck in one place, and so agree. A few sweeps of the
@@ -92,7 +100,7 @@ class _Judge:
             return False
         every = np.arange(_WITNESS_SWEEPS, dtype=np.int32)
         opinion = core.coclustering(partitions, every, self._items, 1)
-        return self.disputed([opinion, self.together(self.chosen)]) >= _ROW_SHARE
+        return self.disputed([opinion, self.together(self.chosen)]) > 0
 
     @cached_property
     def automatic(self) -> bool:

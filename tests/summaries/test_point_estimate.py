@@ -30,13 +30,10 @@ def random_draws(rng, n):
 @pytest.mark.parametrize("loss", ["vi", "binder"])
 def test_the_search_finds_what_brute_force_does(loss):
     rng = np.random.default_rng(0)
-    excess = []
-    for _ in range(60):
+    for _ in range(40):
         draws = random_draws(rng, 7)
         found = expected_losses([point_estimate(draws[None], loss)], draws, loss)[0]
-        excess.append(found / expected_losses(partitions(7), draws, loss).min().clip(1e-9) - 1)
-    assert np.mean(np.array(excess) < 1e-5) >= 0.96
-    assert max(excess) < 0.02
+        assert found <= expected_losses(partitions(7), draws, loss).min() + 1e-6
 
 
 @pytest.mark.parametrize("loss", ["vi", "binder"])

@@ -52,8 +52,8 @@ def test_chains_that_never_accept_a_move():
 
 
 def test_chains_that_disagree_with_equal_counts():
-    """Each chain keeps its own way to put six far groups in two clusters."""
-    x = nop.datasets.blobs(300, d=2, k=6, gap=60)[0]
+    """Each chain keeps its own way to put three far groups in two clusters."""
+    x = np.random.default_rng(0).normal(np.repeat(60 * np.eye(3), 30, axis=0))
     model = nop.models.GaussianMean(variance=1, mean=0, mean_variance=1e4)
     options = {"prior": nop.priors.FiniteMixture([0, 1]), "sampler": "algorithm3", "init": 2}
     assert_warns_once("disagree on the clustering", x, model, chains=16, draws=50, **options)
