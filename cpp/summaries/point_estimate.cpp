@@ -216,7 +216,7 @@ class Search {
 
 // Searches from the best of some evenly spaced draws, as many as the size of the problem allows.
 std::vector<int> search_from_draws(const Histories& histories, const std::vector<double>& f) {
-  const auto affordable = static_cast<int>(std::clamp(1e7 / histories.cells.size(), 4.0, 48.0));
+  const auto affordable = static_cast<int>(std::clamp(3e6 / histories.cells.size(), 4.0, 48.0));
   const int tried = std::min(histories.length, affordable);
   const auto start_at = [&](int t) {
     std::vector<int> labels(histories.rows());
@@ -243,7 +243,7 @@ std::vector<int> search_from_draws(const Histories& histories, const std::vector
 
   // Single rows and merges cannot split a cluster, so small problems also get jolts that can.
   Rng rng(0);
-  for (int jolts = std::min(200, static_cast<int>(2e6 / best.effort())); jolts > 0; --jolts) {
+  for (int jolts = std::min(200, static_cast<int>(1e6 / best.effort())); jolts > 0; --jolts) {
     Search search = best;
     for (int count = 1 + jolts % 2; count > 0; --count) {
       const int example = rng.below(histories.rows());
