@@ -11,7 +11,7 @@ def main(path: str = "fit.png") -> None:
     figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.6), layout="constrained")
     nop.run(nop.datasets.galaxy(), seed=1).plot(ax=left)
     left.set_title("Galaxy velocities")
-    nop.run(nop.datasets.penguins().select_dtypes("number").iloc[:, :4].dropna(), seed=1).plot(ax=right)
+    nop.run(nop.datasets.penguins().filter(regex="_mm|_g"), seed=1).plot(ax=right)
     right.set_title("Penguins")
     figure.savefig(path, dpi=90)
 

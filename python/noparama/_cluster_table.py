@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from noparama._columns import response, used
+from noparama._columns import parts, response
 from noparama._density import interval
 from noparama._matching import Matching
 from noparama._types import Column, Floats
@@ -26,14 +26,15 @@ class Summary(NamedTuple):
 
 
 def summarise(matching: Matching) -> Summary:
-    """Intervals are those of the main components. Parameters are estimated by medians, since a
-    small cluster's may have no mean."""
     mixtures, encoding = matching.mixtures, matching.mixtures.job.encoding
-    weights = matching.weights()
-    lower, upper = interval(mixtures.draw_weights(mixtures.rng())[0][matching.main], LEVEL)
-    clusters = [_quantities(encoding.describe(mixtures.parameters[c])) for c in matching.main.T]
+    weights, drawn = matching.weights(), mixtures.draw_weights(mixtures.rng())[0]
     estimates = {"weight": weights}
-    columns = {"weight": np.stack([weights, np.minimum(lower, weights), np.maximum(upper, weights)])}
+    columns = {"weight": _with_interval(weights, drawn[matching.main])}
+    chances = _names_of_chances(encoding)
+    clusters = [
+        {name: _quantity(name, draws, chances) for name, draws in described.items()}
+        for described in (encoding.describe(mixtures.parameters[main]) for main in matching.main.T)
+    ]
     for name in clusters[0]:
         values = np.stack([cluster[name] for cluster in clusters], axis=1)
         estimates[name] = values[0]
@@ -50,15 +51,30 @@ def as_frame(summary: Summary) -> "pd.DataFrame":
     return pd.DataFrame(columns).rename_axis("cluster")
 
 
-def _quantities(draws: dict[str, Floats]) -> dict[str, Floats]:
-    """Each with a first axis that starts with the estimate; the interval's ends follow."""
-    if "angle" in draws:
-        draws = draws | {"angle": _unwrapped(draws["angle"])}
+def _quantity(name: str, draws: Floats, chances: set[str]) -> Floats:
+    """The estimate, and unless it is a matrix the interval's ends, along the first axis.
+
+    Chances are means, so that they add up. The rest are medians: a small cluster may have no mean.
+    """
+    if draws.ndim == 3:
+        return _typical_covariance(draws)[None]
+    if name in chances or name.partition("[")[0] in chances:
+        return _with_interval(draws.mean(axis=0), draws)
+    draws = _unwrapped(draws) if name == "angle" else draws
+    return _with_interval(np.median(draws, axis=0), draws)
+
+
+def _with_interval(estimate: Floats, draws: Floats) -> Floats:
+    lower, upper = interval(draws, LEVEL)
+    return np.stack([estimate, np.minimum(lower, estimate), np.maximum(upper, estimate)])
+
+
+def _names_of_chances(encoding: Encoding) -> set[str]:
     return {
-        name: _typical_covariance(values)[None]
-        if values.ndim == 3
-        else np.stack([np.median(values, axis=0), *interval(values, LEVEL)])
-        for name, values in draws.items()
+        name
+        for part in parts(encoding)
+        if part.family.name in ("categorical", "multinomial")
+        for name in part.describe(np.zeros((1, part.shape.parameters)))
     }
 
 
@@ -85,7 +101,7 @@ def _single_numbers(name: str, values: Floats, encoding: Encoding) -> Iterator[t
     if values.ndim == 2 or values.shape[2:] == (1,):
         yield name, values.reshape(3, -1)
     elif values.ndim == 3:
-        entries = list(used(encoding))
+        entries = list(encoding.used())
         if name == "coefficients":
             covariates = [entry for entry in encoding.names if entry != response(encoding)]
             entries = ["intercept", *covariates][-values.shape[2] :]

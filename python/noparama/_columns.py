@@ -4,11 +4,6 @@ from noparama._types import Name
 from noparama.models._base import Encoding
 
 
-def used(encoding: Encoding) -> list[Name]:
-    left_out = dict(encoding.left_out)
-    return [name for name in encoding.names if name not in left_out]
-
-
 def parts(encoding: Encoding) -> list[Encoding]:
     """The factors of a product of models; any other model is its own."""
     factors = getattr(encoding, "parts", None)
@@ -16,7 +11,9 @@ def parts(encoding: Encoding) -> list[Encoding]:
 
 
 def modelled_by(encoding: Encoding, *families: str) -> set[Name]:
-    return {name for part in parts(encoding) if part.family.name in families for name in used(part)}
+    return {
+        name for part in parts(encoding) if part.family.name in families for name in part.used()
+    }
 
 
 def response(encoding: Encoding) -> Name | None:

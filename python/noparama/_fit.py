@@ -164,7 +164,7 @@ class Fit:
         return _simulation.sample(self._mixtures, count, rng)
 
     def impute(self) -> "Column | pd.DataFrame":
-        """The data, with each gap's posterior mean, rounded if a count, or its likeliest category."""
+        """The data with gaps filled: posterior means, rounded if counts, or likeliest levels."""
         return _simulation.impute(self._mixtures)
 
     @property

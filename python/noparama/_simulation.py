@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from noparama._backend import core
-from noparama._columns import modelled_by, response, used
+from noparama._columns import modelled_by, response
 from noparama._job import Job
 from noparama._mixtures import Mixtures, batches, key_from
 from noparama._table import Table
@@ -36,7 +36,7 @@ def impute(mixtures: Mixtures) -> "Column | pd.DataFrame":
     job, rng = mixtures.job, mixtures.rng()
     draws = mixtures.for_averages(_IMPUTATION_DRAWS)
     given = dict(zip(job.table.names, job.table.columns, strict=True))
-    filled = {name: given[name].copy() for name in used(job.encoding)}
+    filled = {name: given[name].copy() for name in job.encoding.used()}
     categories = modelled_by(job.encoding, "categorical")
     counts = modelled_by(job.encoding, "poisson", "multinomial")
     gappy = np.flatnonzero(np.isnan(job.rows).any(axis=1))

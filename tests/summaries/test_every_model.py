@@ -47,13 +47,13 @@ CASES = {
 WITH_GAPS = [name for name in CASES if not name.startswith(("one", "line", "segments", "template"))]
 
 
-def fit_to(data, model):
-    return nop.run(data, model, draws=64, burn=100, chains=2, seed=1)
+def fit_to(data, model, init=None):
+    return nop.run(data, model, draws=64, burn=100, chains=2, seed=1, init=init)
 
 
 @functools.cache
 def fit_of(name):
-    return fit_to(*CASES[name])
+    return fit_to(*CASES[name], init=GROUP)
 
 
 @pytest.fixture(autouse=True)
@@ -105,6 +105,9 @@ def test_gaps_are_filled_from_the_rows_cluster(name):
     found, true = filled[column][gaps], whole[column][gaps]
     if name in ("categorical", "codes", "mixed"):
         assert np.mean(found == true) > 0.8
+    elif name == "multinomial":
+        odds = np.where(GROUP, 0.7 / 0.3, 0.1 / 0.9)
+        np.testing.assert_allclose(found, (odds * WORDS[:, :2].sum(1))[gaps], rtol=0.25, atol=1)
     elif name == "regression":
         # Nothing tells which line such a row is on.
         np.testing.assert_allclose(found, 0.6 * (3 + X[gaps]) - 0.4 * X[gaps], atol=2.5)
@@ -124,10 +127,18 @@ def test_the_default_picture_shows_the_clusters(name):
         assert len(ax.lines) >= (1 if name.startswith("one") else 2)
 
 
+def test_the_probabilities_of_a_columns_levels_add_up():
+    table = fit_of("mixed").clusters
+    np.testing.assert_allclose(table["kind=no"] + table["kind=yes"], 1)
+    np.testing.assert_allclose(fit_of("multinomial").parameters["probability"].sum(axis=1), 1)
+
+
 def test_an_ellipse_holds_most_of_its_cluster():
     data = rng.multivariate_normal([5, -2], [[4, -1.8], [-1.8, 1]], 1000)
     fit = nop.run(data, prior=nop.priors.FiniteMixture([1]), draws=50, burn=10, seed=1)
-    assert fit.plot().lines[0].get_path().contains_points(data).mean() == pytest.approx(0.95, abs=0.02)
+    assert fit.plot().lines[0].get_path().contains_points(data).mean() == pytest.approx(
+        0.95, abs=0.02
+    )
 
 
 def test_names_stay_text():

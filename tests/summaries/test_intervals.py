@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 
 import numpy as np
 import pytest
@@ -25,7 +26,9 @@ def coverage_once(rng, rows=60):
     table = fit.clusters
     main = [np.bincount(truth[fit.labels == k]).argmax() for k in table.index]
     covered = {
-        name: np.mean((table[f"{name}_lower"] <= true[main]) & (true[main] <= table[f"{name}_upper"]))
+        name: np.mean(
+            (table[f"{name}_lower"] <= true[main]) & (true[main] <= table[f"{name}_upper"])
+        )
         for name, true in {"weight": weights, "mean": mean, "sd": sd}.items()
     }
     grid = np.linspace(x.min(), x.max(), 20)
@@ -45,7 +48,7 @@ def test_intervals_cover_95_percent_on_data_from_the_prior():
 def test_the_numbers_of_the_components_do_not_matter():
     fit = nop.run(nop.datasets.galaxy(), chains=1, draws=200, seed=1)
     draws, starts = fit._draws, fit._mixtures.starts
-    backwards = np.concatenate([np.arange(b - 1, a - 1, -1) for a, b in zip(starts, starts[1:], strict=False)])
+    backwards = np.concatenate([np.arange(b - 1, a - 1, -1) for a, b in itertools.pairwise(starts)])
     switched = dataclasses.replace(
         draws,
         partitions=draws.partitions.max(axis=2, keepdims=True) - draws.partitions,

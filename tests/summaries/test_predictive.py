@@ -34,7 +34,10 @@ def nonconjugate_with(point):
 
 @pytest.mark.parametrize(
     ("case", "extended", "prior"),
-    [*((CONJUGATE, conjugate_with, p) for p in PRIORS), (NONCONJUGATE, nonconjugate_with, PRIORS[1])],
+    [
+        *((CONJUGATE, conjugate_with, p) for p in PRIORS),
+        (NONCONJUGATE, nonconjugate_with, PRIORS[1]),
+    ],
 )
 def test_density_and_novelty_match_enumeration(case, extended, prior):
     density, novelty = enumerated(extended, case.log_marginal, prior)
@@ -49,7 +52,10 @@ def test_samples_follow_the_density(prior):
     grid = np.sinh(np.linspace(-6, 6, 2001))
     mass = integrate.cumulative_trapezoid(fit.density(grid), grid, initial=0)
     assert mass[-1] == pytest.approx(1, abs=1e-3)
-    assert stats.kstest(fit.sample(20_000, seed=1), lambda x: np.interp(x, grid, mass)).statistic < 0.02
+    assert (
+        stats.kstest(fit.sample(20_000, seed=1), lambda x: np.interp(x, grid, mass)).statistic
+        < 0.02
+    )
 
 
 def test_membership_matches_the_true_classifier():

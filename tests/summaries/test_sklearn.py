@@ -11,7 +11,9 @@ X, TRUTH = nop.datasets.two_gaussians()
 
 
 def quick(**options):
-    return nop.sklearn.DirichletProcessMixture(draws=40, burn=40, chains=2, random_state=0, **options)
+    return nop.sklearn.DirichletProcessMixture(
+        draws=40, burn=40, chains=2, random_state=0, **options
+    )
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from noparama import _density
-from noparama._columns import modelled_by, response, used
+from noparama._columns import modelled_by, response
 from noparama._plots import shapes
 from noparama._plots.canvas import INK, PLAIN, colours, grid, label, single, some_rows, title
 from noparama._table import Table
@@ -47,7 +47,8 @@ def density(fit: "Fit", ax: Any) -> Any:
     ax.fill_between(points, lower, upper, color=INK, alpha=0.18, linewidth=0, label="95% band")
     mean = np.exp(_density.log_density(fit._mixtures, rows))
     ax.plot(points, mean, color=INK, label="posterior mean density")
-    ax.legend(frameon=False)
+    outside = np.sum((values < edges[0]) | (values > edges[-1]))
+    ax.legend(frameon=False, title=f"far outliers not shown: {outside:,}" if outside else None)
     label(ax, name, "density")
     return ax
 
@@ -90,19 +91,22 @@ def profile(fit: "Fit", ax: Any) -> Any:
     weights = columns.pop("weight")
     names, values = np.array(list(columns)), np.array(list(columns.values()))
     lowest, highest = values.min(axis=1), values.max(axis=1)
-    shares = lowest.min() >= 0 and highest.max() <= 1
     ranges = highest - lowest
-    contrast = ranges if shares else ranges / (np.abs(values).max(axis=1) + np.finfo(float).tiny)
+    shades = (values - lowest[:, None]) / np.where(ranges, ranges, 1)[:, None]
+    contrast = ranges / (np.abs(values).max(axis=1) + np.finfo(float).tiny)
+    if not _measured(fit):
+        # All are probabilities, and so share a scale.
+        shades, contrast = values / values.max(), ranges
     shown = np.sort(np.argsort(-contrast, kind="stable")[:_MOST_PROFILED])
-    shades = values if shares else (values - lowest[:, None]) / np.where(ranges, ranges, 1)[:, None]
 
     ax = single(ax, (4 + 0.5 * len(weights), 1.2 + 0.24 * len(shown)))
-    top = shades[shown].max() or 1
-    ax.imshow(shades[shown], cmap="Blues", vmin=0, vmax=top, aspect="auto")
-    for (i, k), value in np.ndenumerate(values[shown]):
-        ink = "white" if shades[shown[i], k] > 0.6 * top else INK
-        text = f"{value:.2f}" if shares else f"{value:,.0f}" if abs(value) > 99 else f"{value:.3g}"
-        ax.text(k, i, text, color=ink, fontsize=8, ha="center", va="center")
+    ax.imshow(shades[shown], cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    decimals = np.clip(1 - np.floor(np.log10(np.where(ranges, ranges, 1))), 0, 9).astype(int)
+    for k in range(len(weights)):
+        for i, row in enumerate(shown):
+            ink = "white" if shades[row, k] > 0.6 else INK
+            text = f"{values[row, k]:.{decimals[row]}f}"
+            ax.text(k, i, text, color=ink, fontsize=8, ha="center", va="center")
     ax.set_xticks(range(len(weights)), [f"{k}\n{w:.0%}" for k, w in enumerate(weights)])
     ax.set_yticks(range(len(shown)), [title(str(name)) for name in names[shown]], **PLAIN)
     ax.set_xlabel("cluster and its weight")
@@ -114,7 +118,7 @@ def _measured(fit: "Fit") -> dict[Name, Floats]:
     table, encoding = fit._job.table, fit._job.encoding
     unscaled = modelled_by(encoding, "categorical", "multinomial")
     columns = dict(zip(table.names, table.columns, strict=True))
-    return {name: columns[name] for name in used(encoding) if name not in unscaled}
+    return {name: columns[name] for name in encoding.used() if name not in unscaled}
 
 
 def _clearest(fit: "Fit", least: int, most: int, kind: str) -> dict[Name, Floats]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from noparama._columns import parts, response, used
+from noparama._columns import parts, response
 from noparama._mixtures import spaced
 from noparama._plots.canvas import colours
 from noparama._types import Floats, Name
@@ -22,10 +22,10 @@ _RADIUS = np.sqrt(-2 * np.log(0.05))
 
 def draw(fit: "Fit", ax: Any, x: Name, y: Name) -> None:
     summary, encoding = fit._summary, fit._job.encoding
-    names = list(used(encoding))
+    names = list(encoding.used())
     pair = [names.index(x), names.index(y)]
     moments = [f"{moment}[{name}]" for moment in ("mean", "sd") for name in (x, y)]
-    for k in range(min(np.sum(summary.sizes >= _FEWEST_ROWS), _MOST_SHAPES)):
+    for k in np.flatnonzero(summary.sizes >= _FEWEST_ROWS)[:_MOST_SHAPES].tolist():
         own = {name: values[k] for name, values in summary.estimates.items()}
         style = {"color": 0.7 * colours(k), "linewidth": 1.4}
         if all(moment in summary.columns for moment in moments):
@@ -33,6 +33,8 @@ def draw(fit: "Fit", ax: Any, x: Name, y: Name) -> None:
             angles = np.linspace(0, 2 * np.pi, 120)
             lag = np.arccos(_correlation(encoding, own, x, y))
             ax.plot(*(mean + _RADIUS * sd * np.cos([angles, angles - lag])), **style)
+        elif all(moment in summary.columns for moment in moments[:2]):
+            ax.plot(*(summary.columns[moment][0, k] for moment in moments[:2]), "X", **style)
         elif y == response(encoding):
             _regression(fit, ax, k, x, style)
         elif "angle" in own:
@@ -45,7 +47,7 @@ def draw(fit: "Fit", ax: Any, x: Name, y: Name) -> None:
 
 def _correlation(encoding: Encoding, own: dict[str, Floats], x: Name, y: Name) -> float:
     for part in parts(encoding):
-        names = list(used(part))
+        names = list(part.used())
         covariance = own.get("covariance", own.get(f"covariance[{names[0]}]"))
         if covariance is not None and x in names and y in names:
             i, j = names.index(x), names.index(y)
@@ -64,7 +66,7 @@ def _regression(fit: "Fit", ax: Any, k: int, x: Name, style: dict[str, Any]) -> 
     terms = (
         slope * (ends if name == x else columns[name][inside].mean())
         for name, slope in zip(covariates, slopes, strict=True)
-        if name in used(encoding)
+        if name in encoding.used()
     )
     ax.plot(ends, sum(terms, intercept.sum()), **style)
 
