@@ -42,7 +42,10 @@ def test_no_draw_is_better(data, loss):
     fit = nop.run(data(), draws=30, thin=10, seed=1)
     draws = fit.partitions.reshape(120, -1)
     found, *others = expected_losses([fit.point_estimate(loss), *draws], draws, loss)
-    assert found < min(others)
+    assert found <= min(others)
+    if data is nop.datasets.galaxy:
+        # Its posterior is so wide that no draw comes near the optimum.
+        assert found < 0.99 * min(others)
 
 
 def test_clusters_are_numbered_by_size():

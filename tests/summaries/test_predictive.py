@@ -3,6 +3,7 @@ import pytest
 from harness import joint_weights, partitions
 from normal_cases import CONJUGATE, FIVE, NONCONJUGATE, gaussian, independent_log_marginal
 from scipy import integrate, stats
+from sklearn.mixture import GaussianMixture
 
 import noparama as nop
 from noparama.priors import DirichletProcess, FiniteMixture, Gamma, PitmanYor
@@ -58,13 +59,15 @@ def test_samples_follow_the_density(prior):
     )
 
 
-def test_membership_matches_the_true_classifier():
+def test_membership_on_many_rows_matches_maximum_likelihood():
     rng = np.random.default_rng(0)
     x = rng.normal(np.where(rng.random(5000) < 0.7, 0, 4))
     fit = nop.run(x, prior=FiniteMixture([0, 1]), draws=200, burn=100, seed=1)
     grid = np.linspace(-1, 5, 50)
-    second = 1 / (1 + 0.7 * stats.norm.pdf(grid) / (0.3 * stats.norm.pdf(grid, 4)))
-    np.testing.assert_allclose(fit.predict_proba(grid)[:, 1], second, atol=0.08)
+    likeliest = GaussianMixture(2, means_init=[[0], [4]], tol=1e-8).fit(x[:, None])
+    np.testing.assert_allclose(
+        fit.predict_proba(grid), likeliest.predict_proba(grid[:, None]), atol=0.025
+    )
     assert fit.predict([0, 4]).tolist() == [0, 1]
     with_first_row = (fit.partitions == fit.partitions[..., [x.argmin()]]).mean(axis=(0, 1))
     np.testing.assert_allclose(fit.probabilities[:, 0], with_first_row, atol=0.1)
