@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from harness import assert_geweke, chinese_restaurant
+from normal_cases import FAR, Allowing
 from scipy import stats
 
 from noparama.models import Gaussian, GaussianMean, IndependentGaussian, _hyperparameters
@@ -76,6 +77,16 @@ def test_default_dof_and_scale(d, sampler):
 
 def test_gamma_priors_under_pitman_yor():
     assert_geweke(STATED, PitmanYor(ALPHA, 0.3), "algorithm8", normal_joint(stated_base, 0.3))
+
+
+def test_clusters_of_the_far_base_have_no_say():
+    def draw_base(rng):
+        hyperparameters, near = stated_base(rng)
+        _, far = conjugate_base(FAR["dof"], [FAR["scale"]] * 2, FAR["kappa"], rng)
+        return hyperparameters, lambda: far() if rng.random() < 0.3 else near()
+
+    model = Allowing(**vars(STATED), rounding=(0, 0), far_share=0.3)
+    assert_geweke(model, DirichletProcess(ALPHA), "auto", normal_joint(draw_base))
 
 
 def test_learnt_dof_with_a_fixed_scale():

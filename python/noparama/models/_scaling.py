@@ -56,6 +56,8 @@ class Survey:
     rounding: Floats
     """The variance of each column's rounding error, in encoded units."""
     left_out: tuple[tuple[Name, str], ...]
+    reach: float = 0.0
+    """The largest size of an encoded value."""
 
 
 def survey(table: Table, drop_redundant: bool) -> Survey:
@@ -86,10 +88,14 @@ def survey(table: Table, drop_redundant: bool) -> Survey:
         # No cluster is narrower than the rounding, so the prior must not expect one that is.
         widening = np.maximum(1, 4 * rounding)
         spread, rounding = spread * np.sqrt(widening), rounding / widening
+    ends = np.array([[end.reduce(columns[j]) for j in kept] for end in (np.fmin, np.fmax)])
+    with np.errstate(over="ignore"):
+        reach = np.fmax.reduce(np.abs(ends - centre) / spread, axis=None, initial=0)
     return Survey(
         Scaling(tuple(kept), centre, spread),
         rounding,
         tuple((table.names[position], reasons[position]) for position in sorted(reasons)),
+        min(float(reach), _LARGEST),
     )
 
 
