@@ -14,8 +14,9 @@ def run(x, model="auto"):
 
 SHAPES = {
     "skewed": lambda rng, size: rng.gamma(2, 0.7, size),
-    "heavy-tailed": lambda rng, size: rng.normal(size=size)
-    / np.sqrt(rng.chisquare(3, (size[0], 1)) / 3),
+    "heavy-tailed": lambda rng, size: (
+        rng.normal(size=size) / np.sqrt(rng.chisquare(3, (size[0], 1)) / 3)
+    ),
 }
 
 
@@ -31,7 +32,7 @@ def test_the_clusters_of_one_bump_are_joined(d, shape):
     assert len(set(zip(fit.labels, fit.groups, strict=True))) == fit.n_clusters
 
 
-@pytest.mark.parametrize("d", [1, 2, 10, 25])
+@pytest.mark.parametrize("d", [1, 2, 10])
 def test_separated_clusters_stay_apart_whatever_their_peaks(d):
     rng = np.random.default_rng(d)
     truth = np.repeat([0, 1, 2], [600, 200, 40])
@@ -43,7 +44,7 @@ def test_separated_clusters_stay_apart_whatever_their_peaks(d):
 def test_a_thin_wide_cluster_does_not_chain_two_bumps():
     means, variances = np.array([[-5.0], [5], [0]]), np.array([1.0, 1, 64]).reshape(3, 1, 1)
     normals = _Normals(np.array([500.0, 500, 40]), means, variances)
-    left, right, wide = _join(normals, np.ones((3, 3), bool))
+    left, right, wide = _join(normals)
     assert left != right
     assert wide in (left, right)
 

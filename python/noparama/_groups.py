@@ -6,10 +6,9 @@ differ by orders of magnitude between clusters, this means the same in any dimen
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from noparama._mixtures import spaced
 from noparama._types import Floats, Labels
@@ -17,17 +16,13 @@ from noparama._types import Floats, Labels
 if TYPE_CHECKING:
     from noparama._fit import Fit
 
-Mask: TypeAlias = NDArray[np.bool_]
-
 # A valley is deep if it falls below this share of the lower of the peaks on its two sides.
 _VALLEY = 2 / 3
 # Means further apart than this many times the sum of their deviations always have a deep valley.
 _APART = 4.0
 # A stray group has fewer rows than this, and fewer than one for that many in its host.
 _STRAY = 10
-# Clusters share rows if their chances of taking each other's add up to this.
-_SHARED = 0.04
-_DRAWS, _PROBES, _GRID, _BATCH_ENTRIES = 96, 100, 64, 2_000_000
+_DRAWS, _GRID, _BATCH_ENTRIES = 96, 64, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -65,23 +60,9 @@ def groups(fit: "Fit") -> Labels:
     if fit.n_clusters == 1 or not {"mean", "covariance"} <= keys:
         return fit.labels.copy()
     normals = _normals(fit)
-    allowed = np.ones((fit.n_clusters, fit.n_clusters), bool)
-    if not keys <= {"mean", "sd", "covariance"}:
-        allowed = _sharing_rows(fit)
-    group_of = _adopt_strays(normals, allowed, _join(normals, allowed))
+    group_of = _adopt_strays(normals, _join(normals))
     order = np.argsort(-np.bincount(group_of, normals.weights), kind="stable")
     return np.argsort(order).astype(np.int32)[group_of][fit.labels]
-
-
-def _sharing_rows(fit: "Fit") -> Mask:
-    """The pairs of clusters that the whole model can confuse. It may have other columns, such as
-    categories, that part two clusters which the normal ones do not."""
-    by_cluster = np.split(np.argsort(fit.labels, kind="stable"), np.cumsum(fit._matching.sizes))
-    probes = [rows[spaced(len(rows), _PROBES)] for rows in by_cluster[:-1]]
-    chances = fit._matching.probabilities(fit._job.rows[np.concatenate(probes)])
-    parts = np.split(chances, np.cumsum([len(rows) for rows in probes[:-1]]))
-    shared = np.array([part.mean(axis=0) for part in parts])
-    return np.asarray(shared + shared.T > _SHARED)
 
 
 def _normals(fit: "Fit") -> _Normals:
@@ -108,7 +89,7 @@ def _discriminants(differences: Floats, covariances: Floats) -> Floats:
     return np.asarray(np.linalg.solve(covariances, differences[..., None])[..., 0], np.float64)
 
 
-def _neighbours(normals: _Normals, allowed: Mask) -> Labels:
+def _neighbours(normals: _Normals) -> Labels:
     """The pairs with no deep valley between them, the shallowest first."""
     means, covariances = normals.means, normals.covariances
     reach = np.empty((len(means), len(means)))
@@ -117,7 +98,7 @@ def _neighbours(normals: _Normals, allowed: Mask) -> Labels:
         distances[k] = np.sum(offsets**2, axis=1)
         reach[k] = np.sqrt(np.abs(np.sum(offsets @ covariances[k] * offsets, axis=1)))
     near = distances <= _APART * (reach + reach.T)
-    pairs = np.argwhere(np.triu(near & allowed, 1)).astype(np.int32)
+    pairs = np.argwhere(np.triu(near, 1)).astype(np.int32)
     batches = 1 + len(pairs) * (covariances[0].size + _GRID) // _BATCH_ENTRIES
     shares = []
     for batch in np.array_split(pairs, batches):
@@ -128,11 +109,11 @@ def _neighbours(normals: _Normals, allowed: Mask) -> Labels:
     return pairs[np.argsort(-valleys, kind="stable")[: np.sum(valleys > _VALLEY)]]
 
 
-def _join(normals: _Normals, allowed: Mask) -> Labels:
+def _join(normals: _Normals) -> Labels:
     """Each cluster's group. Neighbours join only if their whole groups form one bump too, so a
     thin cluster between two bumps cannot chain them."""
     group_of = np.arange(len(normals.weights), dtype=np.int32)
-    for a, b in _neighbours(normals, allowed):
+    for a, b in _neighbours(normals):
         if group_of[a] == group_of[b]:
             continue
         sides = [np.flatnonzero(group_of == group_of[k]).astype(np.int32) for k in (a, b)]
@@ -143,7 +124,7 @@ def _join(normals: _Normals, allowed: Mask) -> Labels:
     return group_of
 
 
-def _adopt_strays(normals: _Normals, allowed: Mask, group_of: Labels) -> Labels:
+def _adopt_strays(normals: _Normals, group_of: Labels) -> Labels:
     """Gives a handful of rows in a large cluster's tail to its group. In many dimensions some line
     always parts them from it, but they are too few to make a bump."""
     totals = np.bincount(group_of, normals.weights)[group_of]
@@ -156,7 +137,7 @@ def _adopt_strays(normals: _Normals, allowed: Mask, group_of: Labels) -> Labels:
         distances[:, column] = np.sum(
             offsets * np.linalg.solve(normals.covariances[host], offsets), 0
         )
-    able = allowed[np.ix_(strays, hosts)] & (_STRAY * totals[strays, None] <= totals[hosts])
+    able = _STRAY * totals[strays, None] <= totals[hosts]
     distances[~able] = np.inf
     # Twice a squared distance that a normal row hardly ever passes: its mean plus six deviations.
     d = normals.means.shape[1]

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from allowances import FAR, Allowing
 from harness import assert_exact
-from normal_cases import FAR, FIVE, PLANE, Allowing, niw_log_marginal
+from normal_cases import FIVE, PLANE, niw_log_marginal
 
 from noparama.priors import DirichletProcess
 
@@ -17,7 +18,9 @@ def rounded_marginal(data, rounding, base=NEAR):
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
-@pytest.mark.parametrize(("data", "rounding"), [(FIVE.round(), (0.4,)), (PLANE.round(), (0.5, 0.1))])
+@pytest.mark.parametrize(
+    ("data", "rounding"), [(FIVE.round(), (0.4,)), (PLANE.round(), (0.5, 0.1))]
+)
 def test_rounding(data, rounding, sampler):
     model = Allowing(**NEAR, rounding=rounding)
     assert_exact(data, model, rounded_marginal(data, rounding), PRIOR, sampler)
@@ -32,7 +35,7 @@ def test_the_test_sees_the_rounding():
 @pytest.mark.parametrize("sampler", [*SAMPLERS, "informed"])
 def test_far_base(sampler):
     rounding = (0.05, 0.02)
-    near, far = (rounded_marginal(PLANE, rounding, base) for base in (NEAR, FAR))
+    near, far = (rounded_marginal(PLANE, rounding, base) for base in (NEAR, NEAR | FAR))
 
     def log_marginal(items):
         return np.logaddexp(np.log(0.3) + near(items), np.log(0.7) + far(items))

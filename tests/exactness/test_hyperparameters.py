@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
+from allowances import FAR, Allowing
 from harness import assert_geweke, chinese_restaurant
-from normal_cases import FAR, Allowing
 from scipy import stats
 
 from noparama.models import Gaussian, GaussianMean, IndependentGaussian, _hyperparameters

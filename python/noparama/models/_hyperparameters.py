@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from noparama import _checks
-from noparama._settings import Settings, Values
+from noparama._settings import Values
 from noparama._types import Floats
 from noparama.models._scaling import Scaling
 from noparama.priors import Gamma, _learnable_values
@@ -21,7 +21,7 @@ DEFAULT_KAPPA = Gamma(0.5, 150)
 DEFAULT_VARIANCE_SHARE = Gamma(4, 16)
 # Values beyond this many standard deviations would drag the learnt hyperparameters.
 _FAR = 20
-_FAR_SHARE, _FAR_SCALE = 0.01, 0.01
+_FAR_SHARE, _FAR_SCALE = 0.1, 0.01
 
 
 def default_log_dof(columns: int) -> tuple[float, float]:
@@ -70,6 +70,16 @@ def matrix_values(name: str, value: ArrayLike | Gamma, scaling: Scaling, columns
     return {name: matrix[kept] / scaling.spread / scaling.spread[:, None]}
 
 
+def _far_base(columns: int, reach: float) -> Values:
+    """Gaussian's second base measure, whose means range as far as the data do."""
+    return {
+        "far_share": _FAR_SHARE,
+        "far_kappa": _FAR_SCALE / reach**2,
+        "far_dof": columns + 2,
+        "far_scale": _FAR_SCALE * np.eye(columns),
+    }
+
+
 def wishart_values(
     dof: Learnable, scale: LearnableMatrix, scaling: Scaling, columns: int
 ) -> Values:
@@ -89,15 +99,6 @@ def wishart_values(
     if scale is not None:
         return values | matrix_values("scale", scale, scaling, columns)
     values |= _learnable_values("scale", DEFAULT_VARIANCE_SHARE, np.ones(d))
+    if dof is None and scaling.reach > _FAR:
+        values |= _far_base(d, scaling.reach)
     return values | {"scale": start * np.diag(values["scale"]), "scale_per_dof": 1}
-
-
-def with_far_base(family: Settings, reach: float) -> Settings:
-    """The Gaussian family, with a second base for far outliers if the data `reach` that far."""
-    if reach < _FAR:
-        return family
-    values = {key: family.values[key] for key in ("columns", "mean", "rounding")}
-    d = np.size(values["mean"])
-    values |= {"kappa": _FAR_SCALE / reach**2, "dof": d + 2, "scale": _FAR_SCALE * np.eye(d)}
-    far = Settings("gaussian", values)
-    return Settings("far_gaussian", family.values | {"far_share": _FAR_SHARE}, (far,))

@@ -23,6 +23,8 @@ class Scaling:
     positions: tuple[int, ...]
     centre: Floats
     spread: Floats
+    reach: float = 0.0
+    """The largest size of an encoded value, if the columns were surveyed."""
 
     @staticmethod
     def identity(columns: int) -> "Scaling":
@@ -56,8 +58,6 @@ class Survey:
     rounding: Floats
     """The variance of each column's rounding error, in encoded units."""
     left_out: tuple[tuple[Name, str], ...]
-    reach: float = 0.0
-    """The largest size of an encoded value."""
 
 
 def survey(table: Table, drop_redundant: bool) -> Survey:
@@ -92,10 +92,9 @@ def survey(table: Table, drop_redundant: bool) -> Survey:
     with np.errstate(over="ignore"):
         reach = np.fmax.reduce(np.abs(ends - centre) / spread, axis=None, initial=0)
     return Survey(
-        Scaling(tuple(kept), centre, spread),
+        Scaling(tuple(kept), centre, spread, min(float(reach), _LARGEST)),
         rounding,
         tuple((table.names[position], reasons[position]) for position in sorted(reasons)),
-        min(float(reach), _LARGEST),
     )
 
 

@@ -1,11 +1,11 @@
 // Normal components under a mixture of two normal-inverse-Wishart bases: the usual one and, with
-// probability "far_share", a fixed and very wide one (the settings' only part). A far outlier takes
-// the wide base, and so has no say in the hyperparameters that the other clusters share.
-#include "families/family_table.hpp"
+// probability "far_share", a fixed and very wide one ("far_kappa", "far_dof", "far_scale"). A far
+// outlier takes the wide base, and so has no say in the hyperparameters that the others share.
+#pragma once
+
 #include "families/gaussian.hpp"
 
 namespace noparama {
-namespace {
 
 class FarGaussian : public Gaussian<kDynamic> {
   using Base = Gaussian<kDynamic>;
@@ -19,7 +19,7 @@ class FarGaussian : public Gaussian<kDynamic> {
 
   explicit FarGaussian(const Settings& settings)
       : Base(settings),
-        far_(settings.parts.at(0)),
+        far_(far_settings(settings)),
         log_near_share_(std::log1p(-settings.number("far_share"))),
         log_far_share_(std::log(settings.number("far_share"))) {}
 
@@ -51,6 +51,12 @@ class FarGaussian : public Gaussian<kDynamic> {
     return {sign * log_add(near, far)};
   }
 
+  static double log_observed_predictive(FarGaussian& family, Posterior& post, Row row) {
+    const double near = Base::log_observed_predictive<Base>(family, post.near, row);
+    const double far = Base::log_observed_predictive(family.far_, post.far, row);
+    return log_add(post.log_near_share + near, post.log_far_share + far);
+  }
+
   void draw(const Posterior& post, Parameters& p, Rng& rng) const {
     const bool far = happens(post.log_far_share, rng);
     base(far).draw(far ? post.far : post.near, p, rng);
@@ -77,6 +83,15 @@ class FarGaussian : public Gaussian<kDynamic> {
   }
 
  private:
+  static Settings far_settings(const Settings& settings) {
+    Settings far;
+    for (const char* key : {"columns", "mean", "rounding"}) far.values[key] = settings.array(key);
+    for (const std::string key : {"kappa", "dof", "scale"}) {
+      far.values[key] = settings.array("far_" + key);
+    }
+    return far;
+  }
+
   static bool happens(double log_chance, Rng& rng) { return std::log(rng.uniform()) < log_chance; }
   const Base& base(bool far) const { return far ? far_ : static_cast<const Base&>(*this); }
 
@@ -84,7 +99,4 @@ class FarGaussian : public Gaussian<kDynamic> {
   double log_near_share_, log_far_share_;
 };
 
-const bool has_far_gaussian = register_family<FarGaussian>("far_gaussian");
-
-}  // namespace
 }  // namespace noparama
