@@ -37,7 +37,7 @@ CONSULTED = {
 UNSEEN = {
     "modeldata/oils": ("class", ""),
     "modeldata/two_class_dat": ("Class", ""),
-    "HSAUR/pottery": ("kiln", ""),
+    "modeldata/scat": ("Species", "Year Age Number"),
     "DAAG/leafshape": ("location", "arch"),
     "DAAG/possum": ("Pop", "case site age"),
     "DAAG/cuckoos": ("species", "id"),
