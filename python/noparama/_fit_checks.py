@@ -14,13 +14,13 @@ from noparama._types import Column
 from noparama._unsampled import fit_type
 from noparama.models import Model
 from noparama.models._base import Encoding
-from noparama.priors import PartitionPrior
+from noparama.priors import Gamma, PartitionPrior
 
 # The settings by which moves size their loops and arrays, with the ranges that they can have.
 _MOVE_RANGES = {
     "auxiliary": (1, 10_000),
     "truncation": (0, 100_000),
-    "levels": (0, 30),
+    "levels": (0, 16),
     "singly": (1, 2**30),
 }
 
@@ -73,7 +73,7 @@ def _check_job(job: Job) -> None:
     _check_settings(encoding.family, {"columns": (1, rows.shape[1])})
     _require("the sampler", isinstance(job.moves, tuple) and job.moves)
     for move in job.moves:
-        _check_settings(move, _MOVE_RANGES)
+        _check_settings(move, _MOVE_RANGES | {"collapsed": (0, encoding.shape.conjugate)})
 
 
 def _check_settings(settings: Settings, ranges: dict[str, tuple[int, int]]) -> None:
@@ -131,7 +131,17 @@ def _check_bookmark(bookmark: Bookmark, job: Job, sweeps: int) -> None:
     ):
         _require("a bookmark", any(_is_array(values, np.float64, n) for n in (0, size)))
         _require("a bookmark", np.isfinite(values).all())
+    _require("a bookmark's alpha", (bookmark.hyperparameters[:1] <= _largest_alpha(job)).all())
     _check_tally(bookmark.tally)
+
+
+def _largest_alpha(job: Job) -> float:
+    """The conditional samplers take memory in proportion to alpha. A learnt one is at most
+    Gamma(shape + rows, rate) given any partition, which never comes near this bound."""
+    alpha = getattr(job.prior, "alpha", np.inf)
+    if isinstance(alpha, Gamma):
+        return 100 * (alpha.shape + job.table.rows + 10) / alpha.rate
+    return float(alpha)
 
 
 def _check_tally(tally: Any) -> None:

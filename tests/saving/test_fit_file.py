@@ -114,6 +114,14 @@ def test_only_the_packages_types_are_built(path):
         nop.load(path)
 
 
+def test_an_alpha_that_would_fill_the_memory_is_refused(path):
+    fit = gaussian(sampler="slice")
+    fit._draws.bookmarks[0].hyperparameters[0] = 1e30
+    fit.save(path)
+    with pytest.raises(ValueError, match="alpha is not valid"):
+        nop.load(path)
+
+
 def test_compression_is_bounded_on_both_sides(path, monkeypatch):
     monkeypatch.setattr(_fit_file, "_COMPRESSED_BYTES", 1000)
     with pytest.raises(ValueError, match="compressed more than"):
