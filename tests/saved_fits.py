@@ -31,7 +31,14 @@ def line(**options):
     return nop.run(nop.datasets.lines(30, 2)[0], "line", **SHORT | options)
 
 
-MAKERS = {maker.__name__: maker for maker in (gaussian, independent, line)}
+def mixed_with_gaps(**options):
+    table = nop.datasets.penguins()[3::11].reset_index(drop=True)
+    table.iloc[5, 2] = None
+    assert table.isna().any().sum() > 2
+    return nop.run(table, **SHORT | options)
+
+
+MAKERS = {maker.__name__: maker for maker in (gaussian, independent, line, mixed_with_gaps)}
 
 
 def record(fit):

@@ -126,6 +126,17 @@ def test_a_bad_configuration_is_explained(cli, text, message):
     assert message in cli("run two.data --config c.toml", 1)
 
 
+def test_a_configuration_states_nested_models(cli):
+    Path("t.csv").write_text("=x,n\n" + "".join(f"{i / 7},{i % 4}\n" for i in range(12)))
+    groups = '[{columns = ["=x"], model = {name = "student_t", df = 3}}, '
+    groups += '{columns = [1], model = "poisson"}]'
+    Path("c.toml").write_text(f'[model]\nname = "mixed"\ngroups = {groups}')
+    cli(f"run t.csv --config c.toml --save a.fit {QUICK}")
+    assert nop.load("a.fit").model == models.Mixed(
+        {"=x": models.StudentT(df=3), 1: models.Poisson()}
+    )
+
+
 def as_toml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {as_toml(item)}" for key, item in value.items()) + "}"

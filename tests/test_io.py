@@ -102,6 +102,7 @@ def test_values(parse, content, expected):
         ("x,x\n1,2\n", "line 1: 2 columns are named 'x'"),
         (CLEAN + '4,50,"a\n5,60,b\n', "line 5: a quote is not closed"),
         (CLEAN + '4,50,"a\n5,60,"b\n', "line 5: a quote is not closed"),
+        ("x,y,k\n-,-,\n1,2,a\n3,4,b\n", "line 2: remove this row of dashes"),
         ("k,x\na,1\nb,2\nTotal,3\n", "line 4: remove this row of totals"),
         ("x,k\n1,é\n".encode("cp1252"), "line 2: this is not utf-8 text.*encoding="),
         ("x,k\n1,a\0\n", "line 2: there is a NUL"),

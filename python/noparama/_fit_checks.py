@@ -1,10 +1,12 @@
 """Checks that the parts read from a file make a fit, before the core or a summary trusts them."""
 
+from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
-from noparama import _checks
+from noparama import _checks, _limits
 from noparama._draws import BOOKMARK_PERIOD, TRACE_COLUMNS, Bookmark, Draws, Strides
 from noparama._fit import Fit
 from noparama._job import Job
@@ -65,18 +67,28 @@ def _check_job(job: Job) -> None:
     for name, column in zip(table.names, table.columns, strict=True):
         typed = any(_is_array(column, dtype, table.rows) for dtype in (np.float64, object))
         _require("a column", typed and isinstance(name, str | int))
-    _require("the encoding", isinstance(encoding, Encoding))
-    _require("the list of columns left out", all(len(pair) == 2 for pair in encoding.left_out))
+    _check_encoding(encoding, len(table.names))
     with np.errstate(all="ignore"):
         rows = job.rows
     _require("the encoding", rows.ndim == 2 and rows.size and not np.isinf(rows).any())
-    _check_settings(encoding.family, {"columns": (1, rows.shape[1])})
     _require("the sampler", isinstance(job.moves, tuple) and job.moves)
     for move in job.moves:
         _check_settings(move, _MOVE_RANGES | {"collapsed": (0, encoding.shape.conjugate)})
 
 
-def _check_settings(settings: Settings, ranges: dict[str, tuple[int, int]]) -> None:
+def _check_encoding(encoding: Encoding, columns: int) -> None:
+    _require("the encoding", isinstance(encoding, Encoding))
+    _require("the list of columns left out", all(len(pair) == 2 for pair in encoding.left_out))
+    # A family sizes its arrays by these. Regression can add a column for the intercept.
+    ranges = {"columns": (0, columns + 1), "levels": (1, max(columns, _limits.LEVELS))}
+    _check_settings(encoding.family, ranges | {"least_variance": (0, np.inf)})
+    for field in fields(encoding):
+        _require(field.name, field.type is not bool or getattr(encoding, field.name) in (0, 1))
+    for part in getattr(encoding, "parts", ()):
+        _check_encoding(part, columns)
+
+
+def _check_settings(settings: Settings, ranges: Mapping[str, tuple[float, float]]) -> None:
     _require("a setting", isinstance(settings, Settings) and isinstance(settings.name, str))
     for key, value in settings.values.items():
         numbers = np.asarray(value, np.float64)

@@ -12,12 +12,14 @@ from dataclasses import dataclass
 from random import Random
 
 import numpy as np
+import pandas as pd
 import pytest
 from mutations import ODD_VALUES, mutated
-from saved_fits import FIXTURES, MAKERS, assert_same, gaussian, record
+from saved_fits import FIXTURES, MAKERS, SHORT, assert_same, gaussian, record
 
 import noparama as nop
 from noparama import _fit_file
+from noparama.models._choice import model_types
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 # Raise it for a longer search.
@@ -65,6 +67,33 @@ def test_the_truth_is_kept(labels, tmp_path):
     fit = nop.run(np.arange(6.0), truth=labels * 3, draws=5, burn=0)
     fit.save(tmp_path / "a.fit")
     assert nop.load(tmp_path / "a.fit").scores == pytest.approx(fit.scores)
+
+
+@pytest.mark.parametrize("name", model_types())
+def test_every_model_is_saved_and_resumed(name, tmp_path):
+    counts = np.random.default_rng(0).poisson(4, (20, 2))
+    model = nop.models.Template(counts[:3]) if name == "template" else name
+    nop.run(counts, model, **SHORT).save(tmp_path / "a.fit")
+    longer = nop.run(counts, model, **SHORT | {"draws": 12})
+    assert_same(nop.load(tmp_path / "a.fit").extend(4), longer)
+
+
+def test_columns_of_any_type_are_kept(tmp_path):
+    table = pd.DataFrame(
+        {
+            "x": np.arange(12) / 7,
+            "day": pd.to_datetime(["2020-01-01", "2021-01-01", None] * 4),
+            "date": [datetime.date.min, datetime.date.max] * 6,
+            "flag": [True, False, None] * 4,
+            "any": ["a", 1, 2.5, True] * 3,
+            "bin": pd.cut(np.arange(12), 2),
+        }
+    )
+    fit = nop.run(table, **SHORT)
+    fit.save(tmp_path / "a.fit")
+    loaded = nop.load(tmp_path / "a.fit")
+    assert_same(loaded.extend(3), fit.extend(3))
+    np.testing.assert_array_equal(loaded.log_density(table), fit.log_density(table))
 
 
 def test_labels_take_less_than_a_bit_each_when_they_hardly_change(tmp_path):

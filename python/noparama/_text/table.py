@@ -28,6 +28,7 @@ def parse_table(content: str, layout: Layout, text: Collection[str | int]) -> pd
         return pd.DataFrame()
     names: list[str | int] = [*(layout.names or range(layout.width))]
     as_text = {_position(column, names) for column in text}
+    _refuse_dashes(body, layout)
     table = _parse(body, layout, as_text)
     table.columns = names if layout.names else pd.RangeIndex(layout.width)
     for position, name in enumerate(names):
@@ -161,6 +162,14 @@ def _warn_of_spellings(cells: list[str], name: object) -> None:
             message = f"column {name!r} has both {other!r} and {cell!r}, kept as two categories"
             warnings.warn(message, stacklevel=5)
             return
+
+
+def _refuse_dashes(body: str, layout: Layout) -> None:
+    """Dashes below the header underline it or say "no unit". They would become a row of gaps."""
+    first = next(records(body, layout.separator, layout.first_line), None)
+    marks = [cell.strip() for cell in first.cells if cell.strip()] if first else []
+    if first and layout.names and len(marks) > 1 and not "".join(marks).strip("-"):
+        raise LineError(first.line, "remove this row of dashes, or write NA if it holds gaps")
 
 
 def _refuse_totals(table: pd.DataFrame, body: str, layout: Layout) -> None:
