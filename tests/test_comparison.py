@@ -13,6 +13,7 @@ from saved_fits import assert_same, gaussian
 
 import noparama as nop
 from noparama._csv import write_csv
+from noparama.cli import main
 from noparama.comparison._trial import Trial
 
 pytestmark = pytest.mark.filterwarnings("ignore:the run has not converged")
@@ -131,6 +132,14 @@ def client():
     )
     with cluster, distributed.Client(cluster) as client:
         yield client
+
+
+def test_the_command_line_reaches_a_scheduler_by_its_address(client, tmp_path):
+    data, saved = nop.datasets.path("galaxy"), tmp_path / "a.fit"
+    flags = [f"--{name}={value}" for name, value in QUICK.items()]
+    where = f"--executor={client.scheduler.address}"
+    assert main(["run", str(data), where, f"--save={saved}", "--quiet", *flags]) == 0
+    assert_same(nop.load(saved), nop.run(data, **QUICK))
 
 
 def surviving_a_kill(client, work):

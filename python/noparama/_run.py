@@ -1,6 +1,8 @@
 """The main job."""
 
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Integral
 
 import numpy as np
@@ -73,7 +75,8 @@ def run(
         KeyboardInterrupt: After Ctrl-C; `interrupted_fit()` then has the draws made so far.
     """
     fit = run_quietly(**locals())
-    fit._warn()
+    with _keeping(lambda: fit):
+        fit._warn()
     return fit
 
 
@@ -130,7 +133,8 @@ def extend(
     started = time.perf_counter() - fit.seconds
     request = _Request(draws, executor, threads, checkpoint, max_seconds, progress)
     longer = _sample(fit.model, Chains.resuming(fit._job, fit._draws), fit._truth, started, request)
-    longer._warn()
+    with _keeping(lambda: longer):
+        longer._warn()
     return longer
 
 
@@ -164,7 +168,6 @@ class _Request:
 def _sample(
     model: Model, chains: Chains, truth: Column | None, started: float, request: _Request
 ) -> Fit:
-    global _interrupted
     job = chains.job
     wanted = chains.count + request.draws
     most = _TRACE_BYTES // (8 * job.chains * job.trace_columns)
@@ -185,23 +188,33 @@ def _sample(
         if request.checkpoint.is_due(chains.count):
             request.checkpoint.write(so_far())
 
-    _interrupted = None
-    try:
-        with request.runner(job) as runner:
-            chains.run(
-                runner, min(wanted, most), request.max_seconds, request.progress, after_round
-            )
+    def last_fit() -> Fit | None:
+        if not chains.sweeps:
+            return None
         fit = so_far()
         request.checkpoint.write(fit)
-    except BaseException as stop:
-        if chains.sweeps:
-            _interrupted = so_far()
-            stop.add_note(
-                f"noparama.interrupted_fit() returns the {chains.count:,} draws per chain so far."
-            )
-            request.checkpoint.write(_interrupted)
-        raise
+        return fit
+
+    with _keeping(last_fit):
+        with request.runner(job) as runner:
+            chains.run(runner, min(wanted, most), request.max_seconds, request.progress, after_round)
+        fit = last_fit()
+    assert fit is not None
     return fit
+
+
+@contextmanager
+def _keeping(fit_so_far: Callable[[], Fit | None]) -> Iterator[None]:
+    """If the block is cut short, `interrupted_fit` has the draws."""
+    global _interrupted
+    _interrupted = None
+    try:
+        yield
+    except BaseException as stop:
+        if (fit := fit_so_far()) is not None:
+            _interrupted, draws = fit, fit._draws.trace.shape[1]
+            stop.add_note(f"noparama.interrupted_fit() has the {draws:,} draws per chain so far.")
+        raise
 
 
 def _set_truth_aside(table: Table, truth: object) -> tuple[Table, Column | None]:

@@ -153,6 +153,14 @@ def test_ctrl_c_in_burn_in_keeps_the_sweeps(tmp_path):
     assert_same(fit.extend(8), gaussian(burn=5000))
 
 
+def test_ctrl_c_after_the_last_draw_keeps_them_all(monkeypatch):
+    whole = gaussian()
+    monkeypatch.setattr(nop.Fit, "_warn", lambda fit: signal.default_int_handler(0, None))
+    with pytest.raises(KeyboardInterrupt):
+        gaussian()
+    assert_same(nop.interrupted_fit(), whole)
+
+
 def test_the_checkpoint_of_a_killed_run_goes_on(tmp_path):
     path = tmp_path / "a.fit"
     code = (
