@@ -197,7 +197,9 @@ def _sample(
 
     with _keeping(last_fit):
         with request.runner(job) as runner:
-            chains.run(runner, min(wanted, most), request.max_seconds, request.progress, after_round)
+            chains.run(
+                runner, min(wanted, most), request.max_seconds, request.progress, after_round
+            )
         fit = last_fit()
     assert fit is not None
     return fit
