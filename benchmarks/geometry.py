@@ -19,9 +19,10 @@ from noparama.models import Gaussian, Line, Model, Regression, Template
 def report(name: str, model: Model, files: list[Path], sampler: str, seed: int) -> None:
     started = time.process_time()
     fits = (nop.run(file, model, sampler=sampler, truth=-1, seed=seed) for file in files)
-    scores = [fit.scores["adjusted_rand"] for fit in fits]
+    scores, verdicts = zip(*((f.scores["adjusted_rand"], f.converged) for f in fits), strict=True)
     seconds = (time.process_time() - started) / len(files)
-    print(f"{name:24}{len(files):6}{np.mean(scores):8.3f}{min(scores):8.3f}{seconds:12.1f}")
+    print(f"{name:24}{len(files):6}{sum(verdicts):11}", end="")
+    print(f"{np.mean(scores):8.3f}{min(scores):8.3f}{seconds:12.1f}", flush=True)
 
 
 def main() -> None:
@@ -42,7 +43,7 @@ def main() -> None:
         ("cubes, Gaussian", Gaussian(), scenes),
     ]
     warnings.simplefilter("ignore")
-    print(f"{'':24}{'files':>6}{'mean':>8}{'worst':>8}{'CPU s each':>12}")
+    print(f"{'':24}{'files':>6}{'converged':>11}{'mean':>8}{'worst':>8}{'CPU s each':>12}")
     for case in cases:
         report(*case, arguments.sampler, arguments.seed)
 

@@ -186,6 +186,21 @@ class Template : public PlacedShape<TemplateParameters> {
   double log_size_;
 };
 
+}  // namespace
+
+// Here a lane costs as much as a tile does elsewhere, so those that a slice rules out are skipped.
+template <>
+void FamilyTable<Template>::add_scores(Items items, Clusters clusters, double* scores) const {
+  for (const int cluster : clusters) {
+    for (std::size_t lane = 0; lane < items.size(); ++lane) {
+      if (scores[lane] > -kInfinity) add_log_likelihood(items[lane], {&cluster, 1}, scores + lane);
+    }
+    scores += kTile;
+  }
+}
+
+namespace {
+
 const bool has_template = register_family<Template>("template");
 
 }  // namespace

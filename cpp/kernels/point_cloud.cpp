@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "core/numeric.hpp"
+#include "kernels/pack.hpp"
 
 namespace noparama {
 namespace {
@@ -109,14 +110,19 @@ const PointCloud::Terms& PointCloud::weigh(const Point& query, double curvature,
     return leaf.padding + part(0) + part(1) + part(2);
   };
   // The nearest box holds a good point, and only boxes that could rival it are opened.
-  const double* const bounds = terms.bounds[0].data();
-  const int nearest = static_cast<int>(std::find(bounds, bounds + leaves - 1, least) - bounds);
-  const double limit = std::max(exponents(nearest).minCoeff(), least) + kNegligible;
-  int count = 0;
-  for (int index = 0, *chosen = terms.leaves.data(); index < leaves; ++index) {
-    chosen[count] = index;
-    count += !(bounds[index] > limit);
-  }
+  int* const chosen = terms.leaves.data();
+  const auto choose_within = [&](double bound) {
+    int count = 0;
+    for (int first = 0; first < leaves; first += kTile) {
+      std::uint32_t bits = ~lanes_below(Lanes::Constant(bound), terms.bounds[first / kTile]);
+      for (; bits != 0 && first + std::countr_zero(bits) < leaves; bits &= bits - 1) {
+        chosen[count++] = first + std::countr_zero(bits);
+      }
+    }
+    return count;
+  };
+  choose_within(least);
+  const int count = choose_within(std::max(exponents(chosen[0]).minCoeff(), least) + kNegligible);
   terms.count = count;
   lowest.setConstant(kInfinity);
   for (int slot = 0; slot < count; ++slot) {

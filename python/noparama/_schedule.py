@@ -30,6 +30,8 @@ NAMES = ("auto", *_ALONE, *_WITH_SCAN)
 
 # From here on, a Gibbs scan over the rows costs more than it gives.
 _LARGE = 2000
+# From here on, a scan that proposes parameters for every row is too dear for every sweep.
+_MIDDLING = 300
 # With more parameters than this, a small cluster's draw pins its members, so the conditional
 # sampler moves them far more slowly than a collapsed scan does.
 _FEW_PARAMETERS = 9
@@ -52,6 +54,8 @@ def _automatic(rows: int, shape: Shape, prior: PartitionPrior) -> list[Settings]
     sams = Settings("sams", screened | {"levels": 2 if shape.conjugate else 3})
     if shape.conjugate and can_slice and shape.parameters <= _FEW_PARAMETERS:
         return [_repeated(sams, 3), _repeated(scan[0], 1, 8), _repeated(slice_sweep, 3)]
+    if not shape.conjugate and can_slice and rows >= _MIDDLING:
+        return [*(_repeated(move, 1, 4) for move in (sams, *scan)), slice_sweep]
     return [sams, *scan]
 
 

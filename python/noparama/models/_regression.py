@@ -120,6 +120,10 @@ class Regression(Model):
         scaling = Scaling(order, np.zeros(len(order)), np.ones(len(order)))
         return self._encoding_from(table, scaling, 0, ())
 
+    def _stated_columns(self) -> int | None:
+        terms = super()._stated_columns()
+        return terms and terms + (not self.intercept)
+
     def _order(self, table: Table) -> tuple[int, ...]:
         """The positions of the covariates, and then of the response."""
         response = table.position(self.response, "response")
