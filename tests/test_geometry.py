@@ -229,7 +229,7 @@ def test_a_saved_fit_continues_as_one_run(model, tmp_path):
         (lambda: Line(sd=1, rate=1), "sd fixes the noise"),
         (lambda: Line(radius=0), "radius must be positive"),
         (lambda: run([[1, 2], [np.nan, 3]], "regression"), "row 1, column 0 is missing"),
-        (lambda: run([[1, 2], ["x", 3]], "regression"), "row 1, column 0 is 'x'"),
+        (lambda: run([[1, 2], ["x", 3]], "regression"), "row 1, column 0 is the text 'x'"),
         (lambda: run(RING, Regression(response="y")), "response is 'y'"),
         (lambda: run(RING, Regression(mean=[1, 2, 3])), "mean has size 3"),
         (lambda: run(TURNS, Regression(intercept=False)), "needs a column"),
