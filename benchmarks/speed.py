@@ -133,7 +133,7 @@ if __name__ == "__main__":
             "threads": threads,
             "small-data": small_data,
             "first-call": first_call,
-            "models": width.models,
+            "models": width.models_table,
             "shapes": width.shapes,
             "summaries": width.summaries,
         },

@@ -43,6 +43,8 @@ class Slice final : public Move {
   }
 
  private:
+  static constexpr int kMostSticks = 200'000'000, kMostNewComponents = 500'000;
+
   enum class Pruning { never, where_it_pays, always };
 
   void draw_weights(State& state, Rng& rng) {
@@ -81,6 +83,9 @@ class Slice final : public Move {
     const double discount = state.prior().discount();
     for (int sticks = state.cluster_count() + 1; remainder_ > least_slice; ++sticks) {
       context.workers.poll();
+      if (sticks > kMostSticks || std::ssize(components_) > state.items() + kMostNewComponents) {
+        throw std::invalid_argument("alpha or the discount is too large for the slice sampler");
+      }
       const double share = context.rng.beta(1 - discount, stick_shape(sticks, discount));
       const double weight = remainder_ * share;
       remainder_ *= 1 - share;

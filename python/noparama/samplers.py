@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from noparama import _checks
 from noparama._settings import Settings, Values
-from noparama.priors import DirichletProcess, PartitionPrior, PitmanYor
+from noparama.priors import DirichletProcess, Gamma, PartitionPrior, PitmanYor
 
 __all__ = [
     "Algorithm2",
@@ -29,6 +29,7 @@ __all__ = [
 _NEEDS_CONJUGACY = "needs a conjugate model"
 # Beyond this, the slice sampler's expected number of sticks explodes.
 _LARGEST_SLICE_DISCOUNT = 0.35
+_LARGEST_STICK_ALPHA = 1000
 # Sequential allocation places this many rows one at a time, and the rest in growing batches.
 _PLACED_SINGLY = 128
 
@@ -47,6 +48,13 @@ class Sampler(ABC):
 class _ConjugateOnly(Sampler):
     def _obstacle(self, conjugate: bool, prior: PartitionPrior) -> str | None:
         return None if conjugate else _NEEDS_CONJUGACY
+
+
+def _alpha_obstacle(prior: PartitionPrior) -> str | None:
+    alpha = getattr(prior, "alpha", 0)
+    typical = alpha.shape / alpha.rate if isinstance(alpha, Gamma) else alpha
+    too_large = typical > _LARGEST_STICK_ALPHA
+    return f"needs too many sticks at an alpha above {_LARGEST_STICK_ALPHA}" if too_large else None
 
 
 def _repeated(move: Settings, times: int, period: int = 1) -> Settings:
@@ -195,7 +203,9 @@ class Blocked(Sampler):
             _checks.integer("truncation", self.truncation, 1, 100_000)
 
     def _obstacle(self, conjugate: bool, prior: PartitionPrior) -> str | None:
-        return None if isinstance(prior, DirichletProcess) else "needs a DirichletProcess prior"
+        if not isinstance(prior, DirichletProcess):
+            return "needs a DirichletProcess prior"
+        return None if self.truncation else _alpha_obstacle(prior)
 
     def _moves(self, conjugate: bool) -> list[Settings]:
         return [Settings("blocked", {"truncation": self.truncation or 0})]
@@ -215,7 +225,7 @@ class Slice(Sampler):
     def _obstacle(self, conjugate: bool, prior: PartitionPrior) -> str | None:
         if isinstance(prior, PitmanYor) and prior.discount > _LARGEST_SLICE_DISCOUNT:
             return f"cannot finish a sweep at a discount above {_LARGEST_SLICE_DISCOUNT}"
-        return None
+        return _alpha_obstacle(prior)
 
     def _moves(self, conjugate: bool) -> list[Settings]:
         return [Settings("slice", {"prune": self.prune})]
