@@ -123,7 +123,7 @@ def test_simulated_counts_follow_their_laws():
 def two_groups(gaps):
     rng = np.random.default_rng(3)
     side = np.arange(60)[:, None] % 2
-    numbers, counts = rng.normal(4 * side, [1, 2]), rng.poisson(1 + 3 * side, (60, 2)) * 1.0
+    numbers, counts = rng.normal(4 * side, [1, 2]).round(), rng.poisson(1 + 3 * side, (60, 2)) * 1.0
     if gaps:
         for values in numbers, counts:
             values[rng.random(values.shape) < 0.15] = NAN

@@ -13,6 +13,13 @@ Settings with_items(Settings prior, int items) {
   return prior;
 }
 
+// Tells a family, and its parts, that it serves a chain and not new rows.
+Settings for_fitting(Settings family) {
+  family.values["fitting"] = {1};
+  for (Settings& part : family.parts) part = for_fitting(part);
+  return family;
+}
+
 }  // namespace
 
 void Traffic::reset(int clusters) {
@@ -25,10 +32,10 @@ void Traffic::reset(int clusters) {
 State::State(const Problem& problem, std::span<const double> hyperparameters)
     : data_(problem.data),
       membership_(data_.rows),
-      table_(Registry<ClusterTable>::make(problem.family)),
+      table_(Registry<ClusterTable>::make(for_fitting(problem.family))),
       prior_(Registry<PartitionPrior>::make(with_items(problem.prior, data_.rows))) {
   table_->bind(data_);
-  imputer_ = Imputer::make(*this, problem.family);
+  imputer_ = Imputer::make(*this, for_fitting(problem.family));
   if (hyperparameters.empty()) return;
   if (hyperparameters.size() != this->hyperparameters().size()) {
     throw std::invalid_argument("the hyperparameters do not fit the model");

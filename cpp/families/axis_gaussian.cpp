@@ -3,18 +3,21 @@
 namespace noparama {
 namespace {
 
+constexpr double kIrrelevantKappa = 1e10;
+
 Eigen::Map<const Eigen::ArrayXd> array_at(const double* values, int size) { return {values, size}; }
 
 }  // namespace
 
 AxisGaussian::AxisGaussian(const Settings& settings, int variances)
     : kappa_(Hyperparameter::read(settings, "kappa")),
+      selects_(settings.has("select")),
       variances_(variances),
       prior_(settings, "dof", "scale", variances, 0.5) {
   const int d = settings.integer("columns");
   mean_ = array_at(settings.array("mean", d).data(), d);
-  rounding_.setZero(d);
-  if (settings.has("rounding")) rounding_ = array_at(settings.array("rounding", d).data(), d);
+  relevant_.setOnes(d);
+  rounding_ = rounding_variances(settings);
   refresh_base();
 }
 
@@ -49,9 +52,9 @@ void AxisGaussian::simulate(const Parameters& p, double* row, Rng& rng) const {
 
 void AxisGaussian::find_law(const Statistics& s, Law& law) const {
   law.counts = s.counts;
-  law.means = mean_ + s.counts / (kappa_.value + s.counts) * (s.means - mean_);
-  const auto squares =
-      s.squares + s.counts * rounding_ + kappa_.value * (law.means - mean_) * (s.means - mean_);
+  law.means = mean_ + s.counts / (kappas_ + s.counts) * (s.means - mean_);
+  const auto squares = s.squares + s.counts * rounding_ +
+                       kappas_ * s.counts / (kappas_ + s.counts) * (s.means - mean_).square();
   if (variances_ == columns()) {
     law.shapes = base_.shapes + 0.5 * s.counts;
     law.rates = base_.rates + 0.5 * squares;
@@ -63,7 +66,7 @@ void AxisGaussian::find_law(const Statistics& s, Law& law) const {
 
 double AxisGaussian::log_marginal(const Law& law) const {
   double sum = (base_.shapes * base_.rates.log() - law.shapes * law.rates.log()).sum() -
-               0.5 * (law.counts * kLogTwoPi + (1 + law.counts / kappa_.value).log()).sum() -
+               0.5 * (law.counts * kLogTwoPi + (1 + law.counts / kappas_).log()).sum() -
                variances_ * log_gamma(prior_.shape());
   double term = 0;
   for (int v = 0; v < variances_; ++v) {
@@ -81,7 +84,7 @@ void AxisGaussian::draw(const Law& law, Parameters& p, Rng& rng) const {
     p.precisions[j] = j < variances_ ? std::max(rng.gamma(law.shapes[j]) / law.rates[j], 1e-150)
                                      : p.precisions[0];
     p.means[j] =
-        law.means[j] + rng.normal() / std::sqrt(p.precisions[j] * (kappa_.value + law.counts[j]));
+        law.means[j] + rng.normal() / std::sqrt(p.precisions[j] * (kappas_[j] + law.counts[j]));
   }
   finish(p);
 }
@@ -90,7 +93,7 @@ void AxisGaussian::estimate(const Law& law, Parameters& p) const {
   p.means = law.means;
   p.precisions.resize(columns());
   for (int j = 0; j < columns(); ++j) {
-    const double kappa = kappa_.value + law.counts[j];
+    const double kappa = kappas_[j] + law.counts[j];
     p.precisions[j] =
         law.shapes[variance_of(j)] * kappa / (law.rates[variance_of(j)] * (kappa + 1));
   }
@@ -111,15 +114,50 @@ double AxisGaussian::log_ratio_bound(const Parameters& upper, const Parameters& 
   return sum;
 }
 
+// A column's relevance and its means are one block, so the means are integrated out of the odds.
+void AxisGaussian::learn_with_statistics(std::span<const Statistics* const> statistics,
+                                         std::span<Parameters* const> clusters, Rng& rng) {
+  if (!selects_) return;
+  Eigen::ArrayXd log_odds = Eigen::ArrayXd::Zero(columns());
+  for (std::size_t k = 0; k < clusters.size(); ++k) {
+    const Statistics& s = *statistics[k];
+    const auto cost = [&](double kappa) {
+      return (1 + s.counts / kappa).log() + clusters[k]->precisions * (s.means - mean_).square() *
+                                                s.counts * kappa / (s.counts + kappa);
+    };
+    log_odds += 0.5 * (cost(kIrrelevantKappa) - cost(kappa_.value));
+  }
+  double count = relevant_.sum();
+  for (int j = 0; j < columns(); ++j) {
+    const double others = count - relevant_[j];
+    const double odds_against = std::exp(-log_odds[j]) * (columns() - others) / (others + 1);
+    const double relevant = rng.uniform() * (1 + odds_against) < 1;
+    if (relevant == relevant_[j]) continue;
+    count = others + (relevant_[j] = relevant);
+    for (std::size_t k = 0; k < clusters.size(); ++k) {
+      const Statistics& s = *statistics[k];
+      const double kappa = kappa_of(j) + s.counts[j];
+      clusters[k]->means[j] = mean_[j] + s.counts[j] / kappa * (s.means[j] - mean_[j]) +
+                              rng.normal() / std::sqrt(clusters[k]->precisions[j] * kappa);
+    }
+  }
+}
+
+double AxisGaussian::log_hyperprior() const {
+  const double sum = kappa_.log_prior() + prior_.log_hyperprior(), count = relevant_.sum();
+  if (!selects_) return sum;
+  return sum + log_gamma(count + 1) + log_gamma(columns() - count + 1) - log_gamma(columns() + 2);
+}
+
 void AxisGaussian::learn(std::span<const Parameters* const> clusters, Rng& rng) {
   Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(variances_);
   double norms = 0, log_sum = 0;
   for (const Parameters* p : clusters) {
-    norms += (p->precisions * (p->means - mean_).square()).sum();
+    norms += (relevant_ * p->precisions * (p->means - mean_).square()).sum();
     sums += p->precisions.head(variances_);
     log_sum += p->precisions.head(variances_).log().sum();
   }
-  kappa_.update(0.5 * columns() * clusters.size(), 0.5 * norms, rng);
+  kappa_.update(0.5 * relevant_.sum() * clusters.size(), 0.5 * norms, rng);
   prior_.learn(static_cast<int>(clusters.size()), log_sum, sums, rng);
   refresh_base();
 }
@@ -127,12 +165,14 @@ void AxisGaussian::learn(std::span<const Parameters* const> clusters, Rng& rng) 
 std::vector<double> AxisGaussian::hyperparameters() const {
   std::vector<double> values = prior_.values();
   values.push_back(kappa_.value);
+  if (selects_) values.insert(values.end(), relevant_.begin(), relevant_.end());
   return values;
 }
 
 void AxisGaussian::set_hyperparameters(Row in) {
   prior_.set_values(in);
   kappa_.value = in[variances_ + 1];
+  if (selects_) relevant_ = array_at(in + variances_ + 2, columns());
   refresh_base();
 }
 
@@ -149,7 +189,13 @@ void AxisGaussian::unpack(Row in, Parameters& p) const {
   finish(p);
 }
 
+double AxisGaussian::kappa_of(int column) const {
+  return relevant_[column] > 0 ? kappa_.value : kIrrelevantKappa;
+}
+
 void AxisGaussian::refresh_base() {
+  kappas_.resize(columns());
+  for (int j = 0; j < columns(); ++j) kappas_[j] = kappa_of(j);
   base_.counts.setZero(columns());
   base_.means = mean_;
   base_.shapes.setConstant(variances_, prior_.shape());

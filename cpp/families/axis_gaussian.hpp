@@ -1,6 +1,10 @@
 // What the normal families with independent columns share: the likelihood, and the base measure
 // σ² ~ InvGamma(dof / 2, scale / 2), μ_j | σ² ~ N(mean_j, σ² / kappa). There are `variances` of σ²
 // to a cluster: one for each column, or one for all. `rounding` is as in NormalKernel.
+//
+// Under "select", each column is relevant with a chance that is uniform a priori. In the others
+// kappa is so large that all clusters share the mean. Otherwise a cluster would pay for a mean in
+// every column of noise, and on wide data one cluster for each row would be the cheapest fit.
 #pragma once
 
 #include "families/column_moments.hpp"
@@ -43,10 +47,12 @@ class AxisGaussian {
     return bounding_power_for(columns(), s.counts.minCoeff());
   }
 
-  bool learns() const { return kappa_.learnt() || prior_.learns(); }
+  bool learns() const { return selects_ || kappa_.learnt() || prior_.learns(); }
+  void learn_with_statistics(std::span<const Statistics* const> statistics,
+                             std::span<Parameters* const> clusters, Rng& rng);
   void learn(std::span<const Parameters* const> clusters, Rng& rng);
-  double log_hyperprior() const { return kappa_.log_prior() + prior_.log_hyperprior(); }
-  // dof, each variance's scale, kappa.
+  double log_hyperprior() const;
+  // dof, each variance's scale, kappa, and under "select" 1 for each relevant column, else 0.
   std::vector<double> hyperparameters() const;
   void set_hyperparameters(Row in);
 
@@ -58,14 +64,17 @@ class AxisGaussian {
  protected:
   void find_law(const Statistics& s, Law& law) const;
 
-  Eigen::ArrayXd mean_, rounding_;
-  Hyperparameter kappa_;
+  Eigen::ArrayXd mean_, rounding_, kappas_;
 
  private:
   int variance_of(int column) const { return std::min(column, variances_ - 1); }
+  double kappa_of(int column) const;
   void refresh_base();
   void finish(Parameters& p) const;
 
+  Hyperparameter kappa_;
+  bool selects_;
+  Eigen::ArrayXd relevant_;
   int variances_;
   GammaPrior prior_;
   Law base_;

@@ -44,17 +44,17 @@ class DiagonalGaussian : public AxisGaussian {
   // A row adds half of its rounding variance and of a weighted square to a column's rate; leaving
   // it out takes them away.
   void prepare(const Posterior& post, double sign, Predictive& t) const {
-    const auto kappas = kappa_.value + post.counts;
-    const auto next = kappa_.value + (post.counts + sign);
+    const auto kappas = kappas_ + post.counts;
+    const auto next = kappas_ + (post.counts + sign);
     const auto rates = post.rates + 0.5 * sign * rounding_;
     t.slopes = 0.5 * sign * kappas / (next * rates);
     t.exponents = -sign * (post.shapes + 0.5 * sign);
-    t.constants = sign * post.shapes * post.rates.log() + t.exponents * rates.log();
+    t.constants = sign * post.shapes * post.rates.log() + t.exponents * rates.log() +
+                  0.5 * sign * (kappas / next).log();
     double term = 0;
     for (int j = 0; j < columns(); ++j) {
       if (j == 0 || post.counts[j] != post.counts[j - 1]) {
-        term = sign * (log_gamma(post.shapes[j] + 0.5 * sign) - log_gamma(post.shapes[j]) +
-                       0.5 * std::log(kappas[j] / next[j]));
+        term = sign * (log_gamma(post.shapes[j] + 0.5 * sign) - log_gamma(post.shapes[j]));
       }
       t.constants[j] += term - 0.5 * kLogTwoPi;
     }

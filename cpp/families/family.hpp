@@ -98,6 +98,14 @@ concept Learning =
       family.set_hyperparameters(in);
     };
 
+// Optional, for a Learning family: a step before learn() that may also read the statistics and
+// redraw the parameters.
+template <class F>
+concept LearningWithStatistics =
+    requires(F family, std::span<const typename F::Statistics* const> statistics,
+             std::span<typename F::Parameters* const> parameters,
+             Rng rng) { family.learn_with_statistics(statistics, parameters, rng); };
+
 // Optional: bounds that let the slice sampler skip points that are not in doubt.
 template <class F>
 concept Bounded = requires(const F family, const typename F::Statistics statistics,
@@ -105,6 +113,14 @@ concept Bounded = requires(const F family, const typename F::Statistics statisti
   { family.log_ratio_bound(parameters, parameters, power) } -> std::same_as<double>;
   { family.bounding_power(statistics) } -> std::same_as<double>;
 };
+
+// The variance of each column's rounding error. A chain averages its log likelihood over that
+// error. New rows get the plain density, of values before rounding, which integrates to 1.
+inline Eigen::ArrayXd rounding_variances(const Settings& settings) {
+  const int d = settings.integer("columns");
+  if (!settings.has("rounding") || !settings.has("fitting")) return Eigen::ArrayXd::Zero(d);
+  return Eigen::Map<const Eigen::ArrayXd>(settings.array("rounding", d).data(), d);
+}
 
 // A bounding power for draws that lie within about √(dimensions / count) of the estimate.
 inline double bounding_power_for(int dimensions, double count) {

@@ -157,10 +157,15 @@ class FamilyTable final : public ClusterTable {
 
   void update_hyperparameters(Clusters clusters, Rng& rng) override {
     if constexpr (Learning<F>) {
-      std::vector<const typename F::Parameters*> all;
+      std::vector<typename F::Parameters*> all;
       all.reserve(clusters.size());
       for (const int k : clusters) all.push_back(&parameters(k));
-      family_.learn(all, rng);
+      if constexpr (LearningWithStatistics<F>) {
+        std::vector<const typename F::Statistics*> statistics;
+        for (const int k : clusters) statistics.push_back(&entries_[k].statistics);
+        family_.learn_with_statistics(statistics, all, rng);
+      }
+      family_.learn(std::span<const typename F::Parameters* const>(all), rng);
       for (Entry& entry : entries_) entry.conditioned = false;
     }
   }

@@ -49,7 +49,7 @@ class SphericalGaussian : public AxisGaussian {
   }
 
   void prepare(const Posterior& post, double sign, Predictive& t) const {
-    t.weights = (kappa_.value + post.counts) / (kappa_.value + (post.counts + sign));
+    t.weights = (kappas_ + post.counts) / (kappas_ + (post.counts + sign));
     t.constants = 0.5 * (sign * t.weights.log() - kLogTwoPi);
     t.whole_row_constant = t.constants.sum() + shape_term(post, sign, columns());
     t.ready = true;

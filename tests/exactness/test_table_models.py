@@ -10,6 +10,7 @@ from noparama import models, samplers
 from noparama._schedule import NAMES
 from noparama._settings import Settings
 from noparama.models import _axis_gaussian as axis
+from noparama.models import _hyperparameters as hyper
 from noparama.priors import DirichletProcess, FiniteMixture, Gamma, PitmanYor
 
 PRIOR = DirichletProcess(0.8)
@@ -81,17 +82,23 @@ def joint(draw_base):
     return draw_joint
 
 
-def axis_base(variances):
+def axis_base(variances, wide=False):
+    share = axis.WIDE_VARIANCE_SHARE if wide else hyper.DEFAULT_VARIANCE_SHARE
+
     def draw_base(rng):
-        dof, kappa = draw(axis.DEFAULT_DOF, rng), draw(axis.DEFAULT_KAPPA, rng)
-        scale = dof * draw(axis.DEFAULT_VARIANCE_SHARE, rng, variances)
+        dof, kappa = (
+            draw(axis.DEFAULT_DOF, rng),
+            draw(axis.WIDE_KAPPA if wide else hyper.DEFAULT_KAPPA, rng),
+        )
+        scale = dof * draw(share, rng, variances)
+        relevant = rng.random(2) < (rng.random() if wide else 1)
 
         def draw_cluster():
             sd = np.sqrt(scale / np.maximum(rng.chisquare(dof, variances), 1e-60)) * np.ones(2)
-            mean = rng.normal(0, sd / np.sqrt(kappa))
+            mean = rng.normal(0, sd / np.sqrt(np.where(relevant, kappa, 1e10)))
             return [*mean, *sd], rng.normal(mean, sd, (6, 2))
 
-        return [dof, *scale, kappa], draw_cluster
+        return [dof, *scale, kappa, *(relevant if wide else ())], draw_cluster
 
     return draw_base
 
@@ -141,3 +148,8 @@ LEARNT = {
 def test_learnt_hyperparameters_with_gaps(name):
     model, draw_base = LEARNT[name]
     assert_geweke(model, PRIOR, "auto", joint(draw_base), replicates=1500)
+
+
+def test_selection_of_relevant_columns(monkeypatch):
+    monkeypatch.setattr(axis, "WIDE", 1)
+    assert_geweke(models.Gaussian(covariance="diag"), PRIOR, "auto", joint(axis_base(2, wide=True)))

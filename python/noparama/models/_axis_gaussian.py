@@ -15,10 +15,13 @@ from noparama.priors import Gamma, _learnable_values
 if TYPE_CHECKING:
     from noparama.models._gaussian import Gaussian
 
-DEFAULT_KAPPA = Gamma(0.5, 0.5)
 DEFAULT_DOF = Gamma(1, 0.1)
-# Of scale / dof, which is about a cluster's variance as a share of its column's.
-DEFAULT_VARIANCE_SHARE = Gamma(1, 4)
+# With more columns than this, clear groups may differ little in each column, or in few of them.
+WIDE = 10
+WIDE_KAPPA = Gamma(0.5, 0.5)
+# Of scale / dof. A prior that expected clusters narrower than their columns would charge for every
+# column of noise, until a cluster for each row was the cheapest fit.
+WIDE_VARIANCE_SHARE = Gamma(1, 1)
 # Beyond this a matrix of mostly zeros for each draw is not worth its memory.
 _MOST_COVARIANCE_COLUMNS = 64
 
@@ -32,6 +35,12 @@ class AxisEncoding(NormalEncoding):
         if (d := means.shape[1]) <= _MOST_COVARIANCE_COLUMNS:
             found["covariance"] = deviations[..., None] ** 2 * np.eye(d)
         return found
+
+    def learnt(self, hyperparameters: Floats) -> dict[str, Floats]:
+        traces = super().learnt(hyperparameters)
+        if "select" in self.family.values:
+            traces["relevant_columns"] = hyperparameters[..., -self.width() :].sum(axis=-1)
+        return traces
 
     def imputed(self) -> tuple[Name, ...]:
         return ()
@@ -66,10 +75,14 @@ def axis_encoding(model: "Gaussian", names: tuple[Name, ...], found: Survey) -> 
         scaling, variances = Scaling(scaling.positions, scaling.centre, np.full(d, common)), 1
 
     values = hyper.mean_values(model.mean, scaling, len(names)) | {"columns": d}
-    values |= _learnable_values("kappa", model.kappa or DEFAULT_KAPPA)
+    if model.kappa is None and d > WIDE:
+        values |= _learnable_values("kappa", WIDE_KAPPA) | {"select": 1}
+    else:
+        values |= _learnable_values("kappa", model.kappa or hyper.DEFAULT_KAPPA)
     values |= _learnable_values("dof", model.dof or DEFAULT_DOF)
     if model.scale is None:
-        values |= _learnable_values("scale", DEFAULT_VARIANCE_SHARE, np.ones(variances))
+        share = WIDE_VARIANCE_SHARE if d > WIDE else hyper.DEFAULT_VARIANCE_SHARE
+        values |= _learnable_values("scale", share, np.ones(variances))
         start = np.multiply(values["dof"], values["scale"])
         values |= {"scale": start, "per_shape": 1, "rounding": rounding}
     elif isinstance(model.scale, Gamma):

@@ -19,7 +19,7 @@ from noparama.models._roles import bookkeeping_columns, categorical_columns, is_
 Groups: TypeAlias = tuple[tuple[tuple[Name, ...], Model], ...]
 
 # Up to this many columns, the default prior makes up for any lack of rows.
-_ALWAYS_FULL = 16
+_ALWAYS_FULL = 10
 
 
 def default_groups(table: Table) -> Groups:
@@ -31,7 +31,9 @@ def default_groups(table: Table) -> Groups:
     if categorical and all(is_constant(table.columns[position]) for position in numeric):
         categorical, numeric = positions, []
     d = len(numeric)
-    full = d <= _ALWAYS_FULL or (d <= _limits.FULL_COVARIANCE_COLUMNS and table.rows >= d * d)
+    full = d <= _ALWAYS_FULL or (
+        d <= _limits.FULL_COVARIANCE_COLUMNS and table.rows >= (d / 4) ** 3
+    )
     gaussian = Gaussian(covariance="full" if full else "diag")
     groups = ((numeric, gaussian), (categorical, Categorical()))
     return tuple((table.take(group).names, model) for group, model in groups if group)
