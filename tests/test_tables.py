@@ -147,12 +147,18 @@ def test_binary_numbers_are_categories_only_where_they_look_like_answers():
     assert run(np.c_[votes[:, :2], rng.normal(size=200)]).model == models.Gaussian()
 
 
+@pytest.mark.parametrize(("telling", "distance"), [(None, 1), (6, 6)])
 @pytest.mark.parametrize(("rows", "columns"), [(45, 200), (300, 50), (300, 200)])
-def test_clear_groups_in_many_columns(rows, columns):
+def test_clear_groups_in_many_columns(rows, columns, telling, distance):
     rng = np.random.default_rng(columns)
     truth = np.arange(rows) % 3
-    x = rng.normal(size=(3, columns))[truth] + rng.normal(size=(rows, columns))
+    x = rng.normal(size=(rows, columns))
+    x[:, :telling] += distance * rng.normal(size=(3, columns))[truth, :telling]
     assert run(x, truth=truth).scores["adjusted_rand"] > 0.95
+
+
+def test_wide_noise_is_not_a_cluster_for_each_row():
+    assert run(np.random.default_rng(0).normal(size=(40, 150)), draws=400).n_clusters == 1
 
 
 def grouped(name, rows):

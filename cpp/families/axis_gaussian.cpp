@@ -17,7 +17,8 @@ AxisGaussian::AxisGaussian(const Settings& settings, int variances)
   const int d = settings.integer("columns");
   mean_ = array_at(settings.array("mean", d).data(), d);
   relevant_.setOnes(d);
-  rounding_ = rounding_variances(settings);
+  rounding_.setZero(d);
+  if (settings.has("rounding")) rounding_ = array_at(settings.array("rounding", d).data(), d);
   refresh_base();
 }
 

@@ -114,14 +114,6 @@ concept Bounded = requires(const F family, const typename F::Statistics statisti
   { family.bounding_power(statistics) } -> std::same_as<double>;
 };
 
-// The variance of each column's rounding error. A chain averages its log likelihood over that
-// error. New rows get the plain density, of values before rounding, which integrates to 1.
-inline Eigen::ArrayXd rounding_variances(const Settings& settings) {
-  const int d = settings.integer("columns");
-  if (!settings.has("rounding") || !settings.has("fitting")) return Eigen::ArrayXd::Zero(d);
-  return Eigen::Map<const Eigen::ArrayXd>(settings.array("rounding", d).data(), d);
-}
-
 // A bounding power for draws that lie within about √(dimensions / count) of the estimate.
 inline double bounding_power_for(int dimensions, double count) {
   const double spread = (std::sqrt(dimensions) + 3) / std::sqrt(count) + 0.02;

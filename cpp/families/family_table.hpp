@@ -5,12 +5,21 @@
 
 namespace noparama {
 
+// Only a chain averages its log likelihood over rounding error. New rows get the plain density, of
+// values before rounding, which integrates to 1.
+inline Settings rounded_only_if_fitting(Settings settings) {
+  if (settings.has("rounding") && !settings.has("fitting")) {
+    std::ranges::fill(settings.values["rounding"], 0);
+  }
+  return settings;
+}
+
 // Turns a family into a table of clusters.
 template <class F>
   requires Conjugate<F> || Nonconjugate<F>
 class FamilyTable final : public ClusterTable {
  public:
-  explicit FamilyTable(const Settings& settings) : family_(settings) {}
+  explicit FamilyTable(const Settings& settings) : family_(rounded_only_if_fitting(settings)) {}
 
   void bind(Data data) override {
     if (data.columns != columns()) throw std::invalid_argument("the columns do not fit the model");

@@ -33,8 +33,9 @@ double quadratic_excess(Matrix<> upper, const Matrix<>& lower, const Vector<>& s
 
 // The multivariate normal likelihood, for the families that differ only in their base measure.
 //
-// Averaging the log likelihood over rounding error adds its variance to each point's scatter, and
-// so keeps a cluster from collapsing onto a repeated value.
+// `rounding` is the variance of each column's rounding error. The log likelihood is averaged over
+// that error, which adds the variance to each point's scatter and so keeps a cluster from
+// collapsing onto a repeated value.
 template <int D>
 class NormalKernel {
  public:
@@ -42,7 +43,9 @@ class NormalKernel {
   using Parameters = NormalParameters<D>;
 
   explicit NormalKernel(const Settings& settings)
-      : rounding_(rounding_variances(settings).matrix()) {}
+      : rounding_(Vector<D>::Zero(settings.integer("columns"))) {
+    if (settings.has("rounding")) rounding_ = read_vector<D>(settings, "rounding", columns());
+  }
 
   int columns() const { return static_cast<int>(rounding_.size()); }
   Statistics empty_statistics() const { return Statistics(columns()); }
