@@ -260,7 +260,7 @@ class FamilyTable final : public ClusterTable {
 
   bool accumulate(typename F::Statistics& statistics, Items items, int sign) const {
     bool accurate = true;
-    for_each_tile(items, [&](Items tile) {
+    for_each_tile(data_, items, [&](Items tile) {
       if constexpr (requires { statistics.update(Tile(), sign); }) {
         if (tile.size() > 3) {
           accurate &= statistics.update(gather(data_, tile), sign);

@@ -13,10 +13,12 @@
 namespace noparama {
 
 #ifdef __GNUC__
+#define NOPARAMA_INLINE_LAMBDA __attribute__((always_inline))
 inline constexpr int kPackWidth = kPacket;
 using Pack = double __attribute__((vector_size(8 * kPackWidth)));
 using PackBits = std::uint64_t __attribute__((vector_size(8 * kPackWidth)));
 #else
+#define NOPARAMA_INLINE_LAMBDA
 inline constexpr int kPackWidth = 1;
 using Pack = double;
 using PackBits = std::uint64_t;
@@ -26,12 +28,18 @@ using PackBits = std::uint64_t;
 inline constexpr int kPackGroup = kPackWidth >= 8 ? 4 : 2;
 inline constexpr int kGroupLanes = kPackGroup * kPackWidth;
 
-// Calls visit(index in the group, first lane), unrolled so that the group stays in registers.
+// Calls visit(0), ..., visit(Count − 1) with constants, so that arrays of packs stay in registers.
+template <int Count, class Visit>
+EIGEN_ALWAYS_INLINE void unroll(Visit visit) {
+  [&]<int... I>(std::integer_sequence<int, I...>) NOPARAMA_INLINE_LAMBDA {
+    (visit(std::integral_constant<int, I>()), ...);
+  }(std::make_integer_sequence<int, Count>());
+}
+
+// Calls visit(index in the group, first lane).
 template <class Visit>
 EIGEN_ALWAYS_INLINE void for_each_pack(int first, Visit visit) {
-  [&]<int... G>(std::integer_sequence<int, G...>) {
-    (visit(G, first + G * kPackWidth), ...);
-  }(std::make_integer_sequence<int, kPackGroup>());
+  unroll<kPackGroup>([&](int g) NOPARAMA_INLINE_LAMBDA { visit(g, first + g * kPackWidth); });
 }
 
 inline Pack splat(double value) { return value - Pack{}; }
@@ -59,6 +67,20 @@ inline std::uint32_t lanes_below(const Lanes& a, const Lanes& b) {
     for (int i = lane; i < lane + kPackWidth; ++i) bits |= std::uint32_t{a[i] < b[i]} << i;
 #endif
   }
+  return bits;
+}
+
+// Bit `lane` is set where a[lane] != b[lane], for `count` lanes.
+inline std::uint32_t lanes_differing(const int* a, const int* b, int count) {
+#if defined(__AVX512F__) && defined(__GNUC__)
+  const auto half = [&](int lane) -> std::uint32_t {
+    return _mm512_cmpneq_epi32_mask(_mm512_loadu_si512(a + lane), _mm512_loadu_si512(b + lane));
+  };
+  if (count == kTile) return half(0) | half(16) << 16;
+#endif
+  if (std::equal(a, a + count, b)) return 0;
+  std::uint32_t bits = 0;
+  for (int lane = 0; lane < count; ++lane) bits |= std::uint32_t{a[lane] != b[lane]} << lane;
   return bits;
 }
 

@@ -29,6 +29,19 @@ struct Tile {
 // The tile lives in this thread's buffer, until its next call.
 Tile gather(const Data& data, Items items);
 
+// for_each_tile for scattered rows, which asks memory for each tile's rows a tile ahead.
+template <class Visit>
+void for_each_tile(const Data& data, Items items, Visit visit) {
+  for_each_tile(items, [&](Items tile) {
+    const Items rest(tile.end(), items.end());
+    for (const int next : rest.first(std::min<std::size_t>(kTile, rest.size()))) {
+      Eigen::internal::prefetch(data.row(next));
+      Eigen::internal::prefetch(data.row(next) + data.columns - 1);
+    }
+    visit(tile);
+  });
+}
+
 // A cluster's rows, for the families whose updates need more than statistics.
 struct Members {
   Data data;
@@ -36,7 +49,7 @@ struct Members {
 
   template <class Visit>
   void for_each(Visit visit) const {
-    for_each_tile(items, [&](Items tile) { visit(gather(data, tile)); });
+    for_each_tile(data, items, [&](Items tile) { visit(gather(data, tile)); });
   }
 };
 

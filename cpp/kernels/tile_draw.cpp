@@ -14,13 +14,14 @@ TileDraw::TileDraw(State& state, std::span<const Component> components, Rng acce
   traffic.reset(state.id_limit());
 }
 
-void TileDraw::draw(Items items, const Lanes& slices, const Lanes& uniforms) {
+void TileDraw::draw(Items items, const int* labels, const Lanes& slices, const Lanes& uniforms) {
   const int count = static_cast<int>(items.size());
-  const int* const labels = state_.labels().data();
-  int own[kTile] = {};
-  for (int lane = 0; lane < count; ++lane) own[lane] = labels[items[lane]];
+  if (count == kTile) {
+    own_ = Eigen::Map<const Eigen::Array<int, kTile, 1>>(labels).cast<double>();
+  } else {
+    std::fill(std::copy_n(labels, count, own_.begin()), own_.end(), 0);
+  }
   score(items, slices);
-  own_ = Eigen::Map<Eigen::Array<int, kTile, 1>>(own).cast<double>();
   weigh(uniforms);
 
   std::uint64_t leaving = lanes_below(target_, others_) | lanes_below(own_, Lanes::Zero());
@@ -30,7 +31,7 @@ void TileDraw::draw(Items items, const Lanes& slices, const Lanes& uniforms) {
     const int lane = std::countr_zero(leaving), option = static_cast<int>(position_[lane]);
     const double uniform = acceptance_.uniform_at(items[lane]);
     if (uniform * (kRoughExcess + 1e-5) < 1 || accepts(lane, option, uniform)) {
-      traffic_.add(items[lane], own[lane], visible_[option]);
+      traffic_.add(items[lane], labels[lane], visible_[option]);
     }
   }
 }
@@ -39,13 +40,15 @@ void TileDraw::score(Items items, const Lanes& slices) {
   const double lowest = slices.minCoeff();
   Lanes* scores = scores_.data();
   options_ = 0;
-  for (const auto [cluster, log_weight, reach] : components_) {
+  for (const Component& component : components_) {
+    const double reach = component.reach, log_weight = component.log_weight;
     if (reach < lowest) continue;
-    for (int lane = 0; lane < kTile; lane += kPackWidth) {
+    unroll<kTile / kPackWidth>([&](int pack) {
+      const int lane = pack * kPackWidth;
       store(*scores, lane, load(slices, lane) <= reach ? splat(log_weight) : splat(-kInfinity));
-    }
+    });
     ++scores;
-    visible_[options_++] = cluster;
+    visible_[options_++] = component.cluster;
   }
   state_.table().add_scores(items, Clusters(visible_).first(options_), scores_[0].data());
 }
@@ -111,7 +114,7 @@ int redraw_all(State& state, std::span<const Component> components, Context& con
   const Chunks chunks(state.items());
   draw_chunks(state, components, chunks.count(), context, traffic, [&](TileDraw& tile, int chunk) {
     for_each_tile(chunks.first(chunk), chunks.last(chunk), [&](Items items) {
-      tile.draw(items, Lanes::Zero(), uniforms_from(items[0], choice));
+      tile.draw(items, &state.labels()[items[0]], Lanes::Zero(), uniforms_from(items[0], choice));
       for (std::size_t lane = 0; best && lane < items.size(); ++lane) {
         const double score = tile.best()[lane];
         best[items[lane]] = static_cast<float>(score > -1e30 ? score : -1e30);

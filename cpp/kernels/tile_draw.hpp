@@ -34,7 +34,7 @@ class TileDraw {
 
   // An item that is in one of the components leaves it only if its uniform is below the chance of
   // proposing so.
-  void draw(Items items, const Lanes& slices, const Lanes& uniforms);
+  void draw(Items items, const int* labels, const Lanes& slices, const Lanes& uniforms);
 
   // The largest log weight + log likelihood of each item of the last tile.
   const Lanes& best() const { return best_; }

@@ -2,30 +2,37 @@
 
 #include <Eigen/Cholesky>
 
+#include "kernels/pack.hpp"
+
 namespace noparama {
 namespace {
 
 // From this size on, Eigen's blocked routines beat plain loops.
 constexpr int kBlocked = 48;
 
-// As many lanes as leave four rows of sums in registers.
-constexpr int kSpan = std::min(kTile, kPacket >= 8 ? 4 * kPacket : 2 * kPacket);
-using Span = Eigen::Array<double, kSpan, 1>;
-
+// Adds the squares of some rows of W x − offset, for one group of packs.
 template <int Rows>
-EIGEN_ALWAYS_INLINE void add_rows(const Matrix<>& w, const Lanes* x, const Vector<>& offset,
-                                  int row, int lane, Span& norms) {
-  Span y[Rows];
-  for (int r = 0; r < Rows; ++r) y[r].setConstant(-offset[row + r]);
-  for (int j = 0; j < row; ++j) {
-    const Span column = x[j].segment<kSpan>(lane);
-    for (int r = 0; r < Rows; ++r) y[r] += w(row + r, j) * column;
-  }
-  for (int j = 0; j < Rows; ++j) {
-    const Span column = x[row + j].segment<kSpan>(lane);
-    for (int r = j; r < Rows; ++r) y[r] += w(row + r, row + j) * column;
-    norms += y[j].square();
-  }
+EIGEN_ALWAYS_INLINE void add_rows(const Matrix<>& whitener, const Lanes* x, const Vector<>& offset,
+                                  int row, int first, Pack* norms) {
+  const Eigen::Index stride = whitener.rows();
+  const double* weights = whitener.data() + row;
+  Pack y[Rows][kPackGroup];
+  unroll<Rows * kPackGroup>([&](int at) NOPARAMA_INLINE_LAMBDA {
+    y[at / kPackGroup][at % kPackGroup] = splat(offset[row + at / kPackGroup]);
+  });
+  const auto add_column = [&](int first_row) NOPARAMA_INLINE_LAMBDA {
+    unroll<Rows * kPackGroup>([&](int at) NOPARAMA_INLINE_LAMBDA {
+      const int r = at / kPackGroup, g = at % kPackGroup;
+      if (r >= first_row) y[r][g] -= weights[r] * load(*x, first + g * kPackWidth);
+    });
+    weights += stride;
+    ++x;
+  };
+  for (int j = 0; j < row; ++j) add_column(0);
+  unroll<Rows>([&](int r) NOPARAMA_INLINE_LAMBDA {
+    add_column(r);
+    unroll<kPackGroup>([&](int g) NOPARAMA_INLINE_LAMBDA { norms[g] += y[r][g] * y[r][g]; });
+  });
 }
 
 }  // namespace
@@ -76,12 +83,12 @@ double whitened_norm(const Matrix<>& whitener, const double* x, const Vector<>& 
 Lanes whitened_norms(const Matrix<>& whitener, const Lanes* x, const Vector<>& offset) {
   const int d = static_cast<int>(offset.size());
   Lanes result;
-  for (int lane = 0; lane < kTile; lane += kSpan) {
-    Span norms = Span::Zero();
+  for (int first = 0; first < kTile; first += kGroupLanes) {
+    Pack norms[kPackGroup] = {};
     int row = 0;
-    for (; row + 4 <= d; row += 4) add_rows<4>(whitener, x, offset, row, lane, norms);
-    for (; row < d; ++row) add_rows<1>(whitener, x, offset, row, lane, norms);
-    result.segment<kSpan>(lane) = norms;
+    for (; row + 4 <= d; row += 4) add_rows<4>(whitener, x, offset, row, first, norms);
+    for (; row < d; ++row) add_rows<1>(whitener, x, offset, row, first, norms);
+    for_each_pack(first, [&](int g, int lane) { store(result, lane, norms[g]); });
   }
   return result;
 }

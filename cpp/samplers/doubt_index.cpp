@@ -184,18 +184,13 @@ double DoubtIndex::pick(const State& state, int chunk, std::span<const double> r
   thread_local std::vector<int> items_buffer;
   thread_local std::vector<Pick> picks_buffer;
   std::vector<Pick>& picks = picks_buffer;
-  items_buffer.resize(chunks.length + 1);
+  items_buffer.resize(chunks.length);
   picks.clear();
   int* const items = items_buffer.data();
   int count = 0;
   for (int block = first; block < last; block += kTile) {
-    const int length = std::min(kTile, last - block);
-    if (length == kTile && std::equal(labels + block, labels + block + kTile, homes + block))
-      continue;
-    for (int item = block; item < block + length; ++item) {
-      items[count] = item;
-      count += labels[item] != homes[item];
-    }
+    auto bits = lanes_differing(labels + block, homes + block, std::min(kTile, last - block));
+    for (; bits != 0; bits &= bits - 1) items[count++] = block + std::countr_zero(bits);
   }
   const int uncovered = shelf.uncovered = count;
 
@@ -222,6 +217,7 @@ double DoubtIndex::pick(const State& state, int chunk, std::span<const double> r
   }
 
   visits.items.assign(items, items + count);
+  visits.labels.resize(count);
   visits.slices.resize((count + kTile - 1) / kTile);
   visits.uniforms.resize(visits.slices.size());
   const Rng slicing = rng.fork(), choice = rng.fork();
@@ -229,13 +225,13 @@ double DoubtIndex::pick(const State& state, int chunk, std::span<const double> r
   for (int tile = 0; tile * kTile < count; ++tile) {
     Lanes from = Lanes::Zero(), to = Lanes::Constant(kInfinity), rates = Lanes::Ones();
     for (int lane = 0, at = tile * kTile; lane < kTile && at < count; ++lane, ++at) {
-      const int item = items[at];
+      const int item = items[at], label = visits.labels[at] = labels[item];
       if (at < uncovered) {
-        to[lane] = reaches[labels[item]];
+        to[lane] = reaches[label];
       } else {
         const Pick& pick = picks[at - uncovered];
         from[lane] = pick.slice_from, to[lane] = pick.slice_to, rates[lane] = pick.rate;
-        homes[item] = labels[item];
+        homes[item] = label;
       }
     }
     visits.slices[tile] = (from + (to - from) * uniforms_from(tile * kTile, slicing)).min(to);

@@ -17,9 +17,9 @@
 
 namespace noparama {
 
-// Points to score, with their slices and uniforms by tile.
+// Points to score, with their labels, and their slices and uniforms by tile.
 struct Visits {
-  std::vector<int> items;
+  std::vector<int> items, labels;
   LaneTable slices, uniforms;
 };
 

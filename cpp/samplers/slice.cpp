@@ -9,8 +9,6 @@
 // The dense sweep does this for every point. The pruned sweep has the same law, but draws slices
 // and labels only for the points that could move: those that DoubtIndex picks. So the choice
 // between them may use anything.
-#include <ranges>
-
 #include "samplers/doubt_index.hpp"
 
 namespace noparama {
@@ -113,7 +111,8 @@ class Slice final : public Move {
     });
     draw_chunks(state, components_, chunks.count(), context, traffic_, [&](TileDraw& tile, int c) {
       for_each_tile(chunks.first(c), chunks.last(c), [&](Items items) {
-        tile.draw(items, slices_of(items), uniforms_from(items[0], choice));
+        tile.draw(items, &state.labels()[items[0]], slices_of(items),
+                  uniforms_from(items[0], choice));
       });
     });
   }
@@ -128,13 +127,11 @@ class Slice final : public Move {
     });
     draw_chunks(state, components_, chunks.count(), context, traffic_, [&](TileDraw& tile, int c) {
       const Visits& visits = visits_[c];
-      const Items all(visits.items);
-      for_each_tile(all, [&](Items items) {
-        const std::size_t first = items.data() - all.data();
-        for (const int next : all.subspan(first + items.size()) | std::views::take(kTile)) {
-          Eigen::internal::prefetch(state.data().row(next));
-        }
-        tile.draw(items, visits.slices[first / kTile], visits.uniforms[first / kTile]);
+      int index = 0;
+      for_each_tile(state.data(), visits.items, [&](Items items) {
+        tile.draw(items, visits.labels.data() + index * kTile, visits.slices[index],
+                  visits.uniforms[index]);
+        ++index;
       });
     });
     int scored = 0;
