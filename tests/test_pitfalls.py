@@ -11,7 +11,6 @@ from noparama.metrics import adjusted_rand_index
 pytestmark = pytest.mark.filterwarnings("ignore:the run has not converged")
 
 DIMENSIONS = [1, 2, 6]
-SHORT = pytest.mark.xfail(strict=True, reason="densities carry the penalty for rounding")
 
 
 def run(x, **options):
@@ -73,16 +72,14 @@ def covering(values, points):
 
 
 @pytest.mark.parametrize("n", [3, 20, 300])
-@pytest.mark.parametrize("decimals", [pytest.param(0, marks=SHORT), 8])
+@pytest.mark.parametrize("decimals", [0, 8])
 def test_density_integrates_to_one(n, decimals):
     x = 100 * separated(1, n)[0][:, 0].round(decimals)
     grid = covering(x, 2001)
     assert integrate.trapezoid(run(x).density(grid), grid) == pytest.approx(1, abs=0.005)
 
 
-@pytest.mark.parametrize(
-    "extra", ["nothing", *(pytest.param(e, marks=SHORT) for e in ("rounding", "copies"))]
-)
+@pytest.mark.parametrize("extra", ["nothing", "rounding", "copies"])
 def test_density_integrates_to_one_in_the_plane(extra):
     x = separated(2, 100)[0]
     x = {"nothing": x, "rounding": x.round(), "copies": np.tile(x[:30], (4, 1))}[extra] * [1, 50]
