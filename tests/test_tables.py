@@ -193,6 +193,14 @@ def test_defaults_find_groups_through_gaps(model, rows):
     assert np.isfinite(fit.trace["log_joint"]).all()
 
 
+@pytest.mark.parametrize("model", ["student_t", "independent_gaussian"])
+def test_the_start_keeps_many_groups_apart(model):
+    rng = np.random.default_rng(0)
+    truth = np.arange(600) % 10
+    x = 4 * rng.normal(size=(10, 8))[truth] + rng.normal(size=(600, 8))
+    assert run(x, model, truth=truth, burn=5, draws=10).scores["adjusted_rand"] > 0.98
+
+
 def test_an_empty_row_visits_clusters_by_their_weights():
     x = np.random.default_rng(0).normal(np.repeat([0, 50], [150, 50])[:, None], 1, (200, 3))
     drawn = run(np.vstack([x, np.full(3, np.nan)]), draws=500).partitions

@@ -11,6 +11,9 @@ namespace {
 
 constexpr int kFirstSample = 1500, kGrowth = 4, kMostPieces = 64, kWorstRows = 256;
 constexpr int kSearchPeriod = 3;
+// With more parameters than this, their price makes the searches join small pieces of different
+// groups, which they cannot part again.
+constexpr int kMostSearchedParameters = 8;
 
 // Cuts the items into pieces labelled from `first` on: k-means++ seeding, with each item given to
 // its nearest seed. Returns the next free label.
@@ -95,6 +98,7 @@ class Start {
   // Sweeps until the number of clusters has held for `calm` sweeps.
   void settle(Move& allocation, int calm, int most) {
     const double collapsed = state_->table().conjugate();
+    const bool searches = !collapsed && state_->table().parameter_size() <= kMostSearchedParameters;
     const auto sams = Registry<Move>::make(
         {"sams",
          {{"collapsed", {collapsed}}, {"levels", {7}}, {"singly", {8}}, {"screen", {64}}},
@@ -104,9 +108,9 @@ class Start {
       state_->update_given_partition(context_);
       allocation.apply(*state_, context_);
       // Uncollapsed proposals cost more, and the searches do most of their work.
-      const int proposals = collapsed ? 4 * before + 8 : 4;
+      const int proposals = searches ? 4 : 4 * before + 8;
       for (int proposal = 0; proposal < proposals; ++proposal) sams->apply(*state_, context_);
-      if (!collapsed && sweep % kSearchPeriod == kSearchPeriod - 1) {
+      if (searches && sweep % kSearchPeriod == kSearchPeriod - 1) {
         join_refitted(*state_, context_);
         split_searched(*state_, context_);
       }
