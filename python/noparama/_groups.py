@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from noparama._fit import Fit
 
 # A valley is deep if it falls below this share of the lower of the peaks on its two sides.
-_VALLEY = 2 / 3
+_VALLEY = 0.78
 # Means further apart than this many times the sum of their deviations always have a deep valley.
 _APART = 4.0
 # A stray group has fewer rows than this, and fewer than one for that many in its host.

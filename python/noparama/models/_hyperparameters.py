@@ -18,7 +18,7 @@ LearnableMatrix: TypeAlias = ArrayLike | Gamma | None
 # Small, so that a few rows between two clusters seldom pay for a cluster of their own.
 DEFAULT_KAPPA = Gamma(0.5, 150)
 # Of scale / dof, which is about a cluster's variance as a share of its column's.
-DEFAULT_VARIANCE_SHARE = Gamma(4, 16)
+DEFAULT_VARIANCE_SHARE = Gamma(2, 2)
 # Values beyond this many standard deviations would drag the learnt hyperparameters.
 _FAR = 20
 _FAR_SHARE, _FAR_SCALE = 0.1, 0.01
