@@ -65,9 +65,9 @@ def test_groups_near_1000_and_2000(spread):
     np.testing.assert_allclose(fit.clusters["sd"], spread, rtol=0.3)
 
 
-def covering(values, points):
+def covering(values, points, reach=6):
     """A grid that is fine among the values, and reaches far into the tails."""
-    steps = np.sinh(np.linspace(-1, 1, points) * 6) / 2
+    steps = np.sinh(np.linspace(-1, 1, points) * reach) / 2
     return np.median(values) + values.std() * steps
 
 
@@ -75,7 +75,7 @@ def covering(values, points):
 @pytest.mark.parametrize("decimals", [0, 8])
 def test_density_integrates_to_one(n, decimals):
     x = 100 * separated(1, n)[0][:, 0].round(decimals)
-    grid = covering(x, 2001)
+    grid = covering(x, 4001, reach=12)
     assert integrate.trapezoid(run(x).density(grid), grid) == pytest.approx(1, abs=0.005)
 
 
@@ -176,6 +176,12 @@ def test_one_gaussian_is_one_cluster(d, n):
     assert run(rng.normal(size=(n, d)) @ rng.normal(size=(d, d))).n_clusters == 1
 
 
+@pytest.mark.parametrize("d", [3, 6, 10])
+def test_a_few_independent_rows_are_not_shattered(d):
+    samples = np.random.default_rng(d).normal(size=(10, 20, d))
+    assert sum(run(x).n_clusters == 1 for x in samples) >= 8
+
+
 @pytest.mark.parametrize("n", [1, 2, 3])
 @pytest.mark.parametrize("d", [1, 2, 5])
 @pytest.mark.parametrize("equal", [False, True])
@@ -242,5 +248,5 @@ def test_a_truncation_that_is_reached_is_reported():
 
 
 def test_the_default_sampler_has_no_cap():
-    x, truth = blobs(6000, 2, 150, gap=12, seed=0)
-    assert_finds(truth, run(x, chains=1, draws=50))
+    x, truth = blobs(20_000, 2, 400, gap=8, seed=0)
+    assert_finds(truth, run(x, chains=1, burn=50, draws=20))

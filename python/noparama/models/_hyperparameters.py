@@ -19,6 +19,9 @@ LearnableMatrix: TypeAlias = ArrayLike | Gamma | None
 DEFAULT_KAPPA = Gamma(0.5, 150)
 # Of scale / dof, which is about a cluster's variance as a share of its column's.
 DEFAULT_VARIANCE_SHARE = Gamma(2, 2)
+# Chains start from pieces with about this share of the data's volume. A wider first scale would
+# drown their shapes, and a narrower one would leave each row on its own.
+_FIRST_VOLUME = 0.003
 # Values beyond this many standard deviations would drag the learnt hyperparameters.
 _FAR = 20
 _FAR_SHARE, _FAR_SCALE = 0.1, 0.01
@@ -101,4 +104,5 @@ def wishart_values(
     values |= _learnable_values("scale", DEFAULT_VARIANCE_SHARE, np.ones(d))
     if dof is None and scaling.reach > _FAR:
         values |= _far_base(d, scaling.reach)
-    return values | {"scale": start * np.diag(values["scale"]), "scale_per_dof": 1}
+    first_share = _FIRST_VOLUME ** (2 / max(d, 2))
+    return values | {"scale": start * first_share * np.eye(d), "scale_per_dof": 1}
