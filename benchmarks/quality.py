@@ -15,6 +15,7 @@ import pandas as pd
 from measuring import publish, run, table
 from scipy.stats import gaussian_kde
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
+from sklearn.preprocessing import scale
 
 from noparama.metrics import adjusted_rand_index
 
@@ -75,7 +76,7 @@ def variational(x, components):
 
 def peer_labels(x, classes):
     """Both peers get standardised columns, and a range of counts set around the true one."""
-    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    x = scale(x)
     counts = range(max(1, classes - 5), classes + 6)
     best = min((GaussianMixture(k, random_state=0).fit(x) for k in counts), key=lambda m: m.bic(x))
     return variational(x, max(10, 2 * classes)).predict(x), best.predict(x)

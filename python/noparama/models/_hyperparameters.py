@@ -16,9 +16,9 @@ Learnable: TypeAlias = float | Gamma | None
 LearnableMatrix: TypeAlias = ArrayLike | Gamma | None
 
 # Small, so that a few rows between two clusters seldom pay for a cluster of their own.
-DEFAULT_KAPPA = Gamma(0.5, 150)
+DEFAULT_KAPPA = Gamma(0.5, 200)
 # Of scale / dof, which is about a cluster's variance as a share of its column's.
-DEFAULT_VARIANCE_SHARE = Gamma(2, 2)
+DEFAULT_VARIANCE_SHARE = Gamma(2, 1.5)
 # Chains start from pieces with about this share of the data's volume. A wider first scale would
 # drown their shapes, and a narrower one would leave each row on its own.
 _FIRST_VOLUME = 0.003
