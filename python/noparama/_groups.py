@@ -6,7 +6,7 @@ differ by orders of magnitude between clusters, this means the same in any dimen
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from noparama._fit import Fit
 
 # A valley is deep if it falls below this share of the lower of the peaks on its two sides.
-_VALLEY = 0.78
+_VALLEY = 0.85
 # Means further apart than this many times the sum of their deviations always have a deep valley.
 _APART = 4.0
 # A stray group has fewer rows than this, and fewer than one for that many in its host.
 _STRAY = 10
-_DRAWS, _GRID, _BATCH_ENTRIES = 96, 64, 2_000_000
+_DRAWS, _WHOLENESS, _GRID, _BATCH_ENTRIES = 64, 8, 64, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -66,18 +66,27 @@ def groups(fit: "Fit") -> Labels:
 
 
 def _normals(fit: "Fit") -> _Normals:
-    """Each cluster's normal: its main component, averaged over the draws that match it best."""
-    mixtures, sizes = fit._matching.mixtures, fit._matching.sizes
-    main = fit._matching.main[spaced(mixtures.count, _DRAWS)]
-    # In a draw that merges two clusters, their component describes neither.
-    ranks = np.argsort(np.abs(mixtures.sizes[main] - sizes), axis=0, kind="stable")
-    chosen = np.take_along_axis(main, ranks[: (len(main) + 1) // 2], axis=0)
-    means: Any = 0.0
-    covariances: Any = 0.0
-    for components in chosen:
-        described = fit._job.encoding.describe(mixtures.parameters[components])
-        means = means + described["mean"] / len(chosen)
-        covariances = covariances + described["covariance"] / len(chosen)
+    """Each cluster's normal: the moments of the components that stand for it, over some draws."""
+    matching, encoding = fit._matching, fit._job.encoding
+    mixtures, sizes = matching.mixtures, matching.sizes
+    draw_of = mixtures.draw_of[matching.components]
+    # In a draw that merges two clusters, their component describes neither: it counts for little.
+    weights = mixtures.sizes[matching.components] * matching.shares**_WHOLENESS
+    origins = encoding.describe(mixtures.parameters[matching.main[0]])["mean"]
+    totals, shifts = np.zeros(len(sizes)), np.zeros_like(origins)
+    squares = np.zeros((*origins.shape, origins.shape[1]))
+    for draw in spaced(mixtures.count, _DRAWS):
+        links = slice(*np.searchsorted(draw_of, [draw, draw + 1]))
+        clusters, weight = matching.clusters[links], weights[links]
+        described = encoding.describe(mixtures.parameters[matching.components[links]])
+        offsets = described["mean"] - origins[clusters]
+        moments = described["covariance"] + offsets[:, None] * offsets[..., None]
+        np.add.at(totals, clusters, weight)
+        np.add.at(shifts, clusters, weight[:, None] * offsets)
+        np.add.at(squares, clusters, weight[:, None, None] * moments)
+    shifts /= totals[:, None]
+    means = origins + shifts
+    covariances = squares / totals[:, None, None] - shifts[:, None] * shifts[..., None]
     unit = np.sqrt(covariances[0].diagonal())
     covariances = covariances / unit / unit[:, None]
     # A far outlier's covariance can be singular to working precision.
