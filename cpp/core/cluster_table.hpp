@@ -32,8 +32,6 @@ class ClusterTable {
   // A gap is a NaN. add_scores() and the predictive of a new row integrate gaps out. So does
   // everything else, unless the column's values must be imputed for the rows that are bound.
   virtual bool imputes(int /*column*/) const { return false; }
-  // Withdraws the bounds below, which their users keep for each row from sweep to sweep.
-  virtual void expect_changing_rows() {}
 
   // Statistics. A downdate returns false when cancellation has cost it its accuracy.
   virtual void clear(int cluster) = 0;

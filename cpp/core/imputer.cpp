@@ -66,7 +66,6 @@ void Imputer::start_from_averages() {
 
 void Imputer::start() {
   state_.table().bind({completed_.data(), state_.items(), state_.data().columns, row_.size()});
-  state_.table().expect_changing_rows();
   started_ = true;
 }
 

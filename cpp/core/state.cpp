@@ -95,6 +95,11 @@ int State::shuffle_member(int cluster, int position, Rng& rng) {
   return list[position];
 }
 
+bool State::is_imputed(int item) const {
+  const auto is_gap = [](double value) { return std::isnan(value); };
+  return imputer_ && std::any_of(data_.row(item), data_.row(item) + data_.columns, is_gap);
+}
+
 int State::open() {
   const int cluster = membership_.add_cluster();
   if (cluster == id_limit()) {
@@ -244,7 +249,6 @@ void State::recompute(int cluster) {
 
 // Brings the list of occupied clusters in line after a cluster's members have changed.
 void State::settle(int cluster) {
-  ++version_;
   int& rank = rank_[cluster];
   if (size(cluster) > 0 && rank == kNoCluster) {
     rank = cluster_count();

@@ -61,8 +61,8 @@ class State {
   Items members(int cluster) { return membership_.members(cluster); }
   // Swaps a random later member into `position` and returns it: one step of a lazy shuffle.
   int shuffle_member(int cluster, int position, Rng& rng);
-  // Changes whenever a label does.
-  std::uint64_t version() const { return version_; }
+  // Whether the table sees values of this item that are redrawn from sweep to sweep.
+  bool is_imputed(int item) const;
 
   int open();
   void close_if_empty(int cluster);
@@ -101,7 +101,6 @@ class State {
   std::unique_ptr<PartitionPrior> prior_;
   std::unique_ptr<Imputer> imputer_;
   std::vector<int> occupied_, rank_;
-  std::uint64_t version_ = 0;
   bool has_parameters_ = true;
 };
 

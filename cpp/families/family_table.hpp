@@ -32,7 +32,6 @@ class FamilyTable final : public ClusterTable {
   int columns() const override { return family_.columns(); }
   bool conjugate() const override { return Conjugate<F>; }
   bool imputes(int) const override { return Imputed<F> && gaps_; }
-  void expect_changing_rows() override { rows_change_ = true; }
 
   void clear(int cluster) override { changed(cluster).clear(); }
   void update(int cluster, Items items) override { accumulate(changed(cluster), items, 1); }
@@ -146,15 +145,14 @@ class FamilyTable final : public ClusterTable {
 
   double log_ratio_bound(int upper, int lower, double power) const override {
     if constexpr (Bounded<F>) {
-      if (!rows_change_)
-        return family_.log_ratio_bound(parameters(upper), parameters(lower), power);
+      return family_.log_ratio_bound(parameters(upper), parameters(lower), power);
     }
     return kInfinity;
   }
 
   double bounding_power(int cluster) const override {
     if constexpr (Bounded<F>) {
-      if (!rows_change_) return family_.bounding_power(entries_[cluster].statistics);
+      return family_.bounding_power(entries_[cluster].statistics);
     }
     return 0;
   }
@@ -274,7 +272,7 @@ class FamilyTable final : public ClusterTable {
 
   F family_;
   Data data_;
-  bool gaps_ = false, rows_change_ = false;
+  bool gaps_ = false;
   std::vector<Entry> entries_;
   Entry single_{family_};
 };

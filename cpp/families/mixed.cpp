@@ -29,7 +29,6 @@ class MixedTable final : public ClusterTable {
     const auto next = std::ranges::upper_bound(parts_, column, {}, &Part::column);
     return next[-1]->imputes(column - next[-1].column);
   }
-  void expect_changing_rows() override { each(&ClusterTable::expect_changing_rows); }
 
   void clear(int cluster) override { each(&ClusterTable::clear, cluster); }
   void update(int cluster, Items items) override { each(&ClusterTable::update, cluster, items); }

@@ -100,7 +100,7 @@ Lanes DoubtIndex::bound_odds(State& state, Items items, LaneTable& scores) const
   return result;
 }
 
-// Level 0 is for the points in so much doubt that no bound is kept.
+// Level 0 is for the points that get no bound: those in much doubt, and those whose values change.
 void DoubtIndex::file(State& state, int first, int last, Shelf& shelf) {
   LaneTable scores(stand_ins_.size());
   std::vector<std::uint8_t> levels(last - first);
@@ -108,8 +108,8 @@ void DoubtIndex::file(State& state, int first, int last, Shelf& shelf) {
     const Lanes odds = bound_odds(state, items, scores);
     for (std::size_t lane = 0; lane < items.size(); ++lane) {
       const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(odds[lane]) >> 52);
-      levels[items[lane] - first] =
-          static_cast<std::uint8_t>(std::clamp(1022 - exponent, 0, kLevels - 1));
+      const int level = state.is_imputed(items[lane]) ? 0 : 1022 - exponent;
+      levels[items[lane] - first] = static_cast<std::uint8_t>(std::clamp(level, 0, kLevels - 1));
     }
   });
   shelf.starts[0] = first;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <unordered_map>
@@ -100,11 +101,36 @@ class Search {
     }
   }
 
+  // The loss is a hair lower if rows torn between clusters stand apart, though no draw sets them
+  // apart. So a cluster is shared out if its rows are mostly drawn inside much larger ones.
+  void dissolve_phantoms() {
+    const std::vector<int> owner = owners(), sizes = sizes_;
+    const auto hosts = [&](int cell, int k) {
+      return sizes[owner[cell]] >= std::max<std::int64_t>(kLeastHost, std::int64_t{5} * sizes[k]);
+    };
+    std::vector<char> phantom(clusters());
+    for (int k = 0; k < clusters(); ++k) {
+      double hosted = 0;
+      for (int cell = 0; cell < cells(); ++cell) hosted += hosts(cell, k) * counts_[k][cell];
+      phantom[k] = 2 * hosted > 1.0 * sizes[k] * histories_->length;
+    }
+    for (int row = 0; row < histories_->rows(); ++row) {
+      if (!phantom[labels_[row]]) continue;
+      std::vector<int> votes(clusters());
+      for (const int cell : histories_->of(row)) {
+        votes[owner[cell]] += hosts(cell, labels_[row]) && !phantom[owner[cell]];
+      }
+      const auto best = std::ranges::max_element(votes);
+      if (*best > 0) move(row, static_cast<int>(best - votes.begin()));
+    }
+  }
+
   // Roughly the steps in one pass of the descent.
   double effort() const { return histories_->cells.size() + 1.0 * clusters() * cells(); }
 
  private:
   static constexpr double kLeastGain = 1e-7;
+  static constexpr int kLeastHost = 20;
 
   int clusters() const { return static_cast<int>(sizes_.size()); }
   int cells() const { return histories_->first_cells.back(); }
@@ -288,19 +314,18 @@ std::vector<int> point_estimate(std::span<const int* const> draws, int items, Lo
   for (std::size_t index = 0; index < std::min(few, draws.size()); ++index) {
     sample.push_back(draws[index * draws.size() / std::min(few, draws.size())]);
   }
-  std::vector<int> labels;
-  {
-    const Histories histories(sample, items);
-    labels = expand(histories, search_from_draws(histories, f));
+  std::optional<Histories> histories(std::in_place, sample, items);
+  std::vector<int> labels = search_from_draws(*histories, f);
+  const bool polish = sample.size() < draws.size();
+  if (polish) {
+    const std::vector<int> by_item = expand(*histories, labels);
+    labels.assign(histories.emplace(draws, items).rows(), 0);
+    for (int item = 0; item < items; ++item) labels[histories->row_of_item[item]] = by_item[item];
   }
-  if (sample.size() < draws.size()) {
-    const Histories histories(draws, items);
-    std::vector<int> start(histories.rows());
-    for (int item = 0; item < items; ++item) start[histories.row_of_item[item]] = labels[item];
-    Search search(histories, f, std::move(start));
-    search.descend();
-    labels = expand(histories, search.labels());
-  }
+  Search search(*histories, f, std::move(labels));
+  if (polish) search.descend();
+  if (loss == Loss::variation_of_information) search.dissolve_phantoms();
+  labels = expand(*histories, search.labels());
   number_by_size(labels);
   return labels;
 }

@@ -1,16 +1,20 @@
 """Bayesian nonparametric mixtures with exact, fast samplers."""
 
 import importlib
-from types import ModuleType
+from typing import TYPE_CHECKING
 
-from noparama import comparison, datasets, metrics, models, priors, samplers
+from noparama import datasets, metrics, models, priors, samplers
 from noparama._backend import instruction_set
 from noparama._fit import Fit
 from noparama._fit_file import load
 from noparama._membership import Membership
 from noparama._run import interrupted_fit, run
-from noparama.comparison import compare
 from noparama.io import read
+
+if TYPE_CHECKING:
+    from noparama import comparison
+    from noparama import sklearn as sklearn
+    from noparama.comparison import compare
 
 __all__ = [
     "Fit",
@@ -30,8 +34,10 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
-    # scikit-learn is optional and slow to import.
-    if name == "sklearn":
-        return importlib.import_module("noparama.sklearn")
+def __getattr__(name: str) -> object:
+    # Imported on first use, to keep `import noparama` quick; scikit-learn is optional besides.
+    if name in ("comparison", "sklearn"):
+        return importlib.import_module(f"noparama.{name}")
+    if name == "compare":
+        return importlib.import_module("noparama.comparison").compare
     raise AttributeError(f"module 'noparama' has no attribute {name!r}")

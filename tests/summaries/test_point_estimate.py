@@ -48,6 +48,15 @@ def test_no_draw_is_better(data, loss):
         assert found < 0.99 * min(others)
 
 
+def test_a_torn_row_joins_a_cluster_and_an_outlier_does_not():
+    draws = np.tile(np.append(np.arange(90) // 30, [0, 3]), (10, 1)).astype(np.int32)
+    draws[:, 90] = [1, 1, 1, 1, 0, 0, 0, 2, 2, 2]
+    draws[:4, 91] = 0
+    labels = point_estimate(draws[None], "vi")
+    assert labels[90] == labels[30]
+    assert np.bincount(labels).tolist() == [31, 30, 30, 1]
+
+
 def test_clusters_are_numbered_by_size():
     fit = nop.run(nop.datasets.blobs(300)[0], draws=50, burn=50, seed=1)
     assert fit.n_clusters > 2
