@@ -7,7 +7,7 @@ import numpy as np
 from measuring import common_prior, effective_samples, publish, run, small_sets, table, timed
 
 import noparama as nop
-from noparama._schedule import NAMES
+from noparama._sampling._schedule import NAMES
 from noparama.metrics import adjusted_rand_index
 
 SECONDS = 4
@@ -26,7 +26,9 @@ def efficiency():
         for x in sets.values():
             options = {"chains": 1, "threads": 1, "burn": 100, "draws": 50_000, "seed": 0}
             fit = run(x, **common_prior(x), sampler=name, max_seconds=SECONDS, **options)
-            rates = [effective_samples(fit.trace[k]) / fit.seconds for k in ("n_clusters", "entropy")]
+            rates = [
+                effective_samples(fit.trace[k]) / fit.seconds for k in ("n_clusters", "entropy")
+            ]
             rows[-1].append(" / ".join(f"{rate:,.0f}" for rate in rates))
     return table(["Sampler", *sets], rows)
 
@@ -49,7 +51,9 @@ def escape():
         rows.append([f"`{name}`"])
         for x, truth in sets:
             for init in (1, len(x)):
-                seconds = statistics.median(escape_seconds(x, truth, name, init, s) for s in range(3))
+                seconds = statistics.median(
+                    escape_seconds(x, truth, name, init, s) for s in range(3)
+                )
                 rows[-1].append(1e3 * seconds if seconds < np.inf else f"over {SECONDS} s")
     starts = [f"{len(x):,} rows, from {start}" for x, _ in sets for start in ("1", "n")]
     return table(["Sampler", *starts], rows)
@@ -63,7 +67,9 @@ def neal():
         sampler = nop.samplers.Algorithm8(auxiliary)
         counts = run(y, **stated, sampler=sampler, draws=50_000, seed=0).trace["n_clusters"]
         rows.append([auxiliary, counts.size / effective_samples(counts), published, counts.mean()])
-    return table(["Auxiliaries", "Autocorrelation time", "Neal's", "Mean count (exact 4.471)"], rows)
+    return table(
+        ["Auxiliaries", "Autocorrelation time", "Neal's", "Mean count (exact 4.471)"], rows
+    )
 
 
 def original_example():

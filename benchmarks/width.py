@@ -1,4 +1,4 @@
-"""Every model, shape of data, summary and interface, to show where the time goes. Part of speed.py."""
+"""Every model, shape of data, summary and interface, for speed.py."""
 
 import subprocess
 import sys
@@ -20,13 +20,18 @@ def model_problems(rows):
     x, truth = blobs(rows, 4, 5, 6, seed=1)
     lines = nop.datasets.lines(rows, 5, seed=1)[0]
     counts = rng.poisson(rng.gamma(1, 10, (5, 8))[truth])
-    levels = np.array(list("abcd"))[(rng.integers(4, size=(5, 8))[truth] + (rng.random((rows, 8)) < 0.2)) % 4]
+    levels = np.array(list("abcd"))[
+        (rng.integers(4, size=(5, 8))[truth] + (rng.random((rows, 8)) < 0.2)) % 4
+    ]
     shell = rng.normal(size=(2048, 3))
     shell /= np.abs(shell).max(axis=1, keepdims=True)
     copies = shell[rng.integers(2048, size=rows)] + rng.normal(0, 0.05, (rows, 3))
     return {
         "Gaussian": (x, models.Gaussian()),
-        "Gaussian, a tenth missing": (np.where(rng.random(x.shape) < 0.1, np.nan, x), models.Gaussian()),
+        "Gaussian, a tenth missing": (
+            np.where(rng.random(x.shape) < 0.1, np.nan, x),
+            models.Gaussian(),
+        ),
         "Gaussian, diag": (x, models.Gaussian(covariance="diag")),
         "Gaussian, spherical": (x, models.Gaussian(covariance="spherical")),
         "IndependentGaussian": (x, models.IndependentGaussian()),
@@ -34,7 +39,10 @@ def model_problems(rows):
         "StudentT": (x, models.StudentT()),
         "Regression": (lines, models.Regression()),
         "Line": (lines, models.Line()),
-        "Template, 2,048 points": (copies + rng.uniform(-4, 4, (5, 3))[truth], models.Template(shell)),
+        "Template, 2,048 points": (
+            copies + rng.uniform(-4, 4, (5, 3))[truth],
+            models.Template(shell),
+        ),
         "Poisson": (counts, models.Poisson()),
         "Multinomial": (counts, models.Multinomial()),
         "Categorical": (levels, models.Categorical()),

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import integrate, special, stats
 
 import noparama as nop
-from noparama._draws import TRACE_COLUMNS, Bookmark
-from noparama._job import Job
-from noparama._schedule import moves_for
+from noparama._sampling._draws import TRACE_COLUMNS, Bookmark
+from noparama._sampling._job import Job
+from noparama._sampling._schedule import moves_for
 from noparama._settings import Settings
 from noparama._table import as_table
 from noparama.priors import FiniteMixture, Gamma

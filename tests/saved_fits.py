@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import noparama as nop
-from noparama._fit_file import VERSION
+from noparama._saving._fit_file import VERSION
 
 FIXTURES = Path(__file__).with_name("fixtures")
 SHORT = {"draws": 8, "burn": 130, "chains": 2, "seed": 1}

@@ -19,7 +19,9 @@ def assert_log_joints(x, scale, tolerance, **options):
     assert len(np.unique(fit.partitions[0], axis=0)) > 1
     for labels, running in zip(fit.partitions[0], fit.trace["log_joint"][0], strict=True):
         sizes = np.bincount(labels)
-        blocks = (niw_log_marginal(x[labels == k], scale=scale, **STATED) for k in range(len(sizes)))
+        blocks = (
+            niw_log_marginal(x[labels == k], scale=scale, **STATED) for k in range(len(sizes))
+        )
         fresh = sum(blocks) + np.log(partition_prior(PRIOR, tuple(sizes)))
         assert running == pytest.approx(fresh, abs=tolerance)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import noparama as nop
-from noparama._groups import _join, _Normals
+from noparama._summaries._groups import _join, _Normals
 from noparama.metrics import adjusted_rand_index
 
 pytestmark = pytest.mark.filterwarnings("ignore:the run has not converged")

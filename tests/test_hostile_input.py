@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 import noparama as nop
 from noparama import models, priors
-from noparama._schedule import NAMES
+from noparama._sampling._schedule import NAMES
 
 pytestmark = [
     pytest.mark.filterwarnings("error::RuntimeWarning"),
@@ -27,7 +27,16 @@ MODELS = {
     "mixed": models.Mixed({0: models.Poisson(), 1: models.StudentT()}),
 } | {
     name: name
-    for name in "independent_gaussian gaussian_mean student_t regression line poisson categorical multinomial".split()
+    for name in [
+        "independent_gaussian",
+        "gaussian_mean",
+        "student_t",
+        "regression",
+        "line",
+        "poisson",
+        "categorical",
+        "multinomial",
+    ]
 }
 EXTREMES = [0, 1, 2, -1, 0.5, 1e-9, 1e9, 1e-160, 1e160, 5e-324, 1.7e308, -1.7e308, np.nan]
 CELLS = st.sampled_from(

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from noparama import datasets, metrics, models, priors, samplers
 from noparama._backend import instruction_set
 from noparama._fit import Fit
-from noparama._fit_file import load
 from noparama._membership import Membership
 from noparama._run import interrupted_fit, run
+from noparama._saving._fit_file import load
 from noparama.io import read
 
 if TYPE_CHECKING:

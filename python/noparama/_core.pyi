@@ -1,6 +1,6 @@
 """The interface of each `noparama._variants.*._core`. All rows are in encoded units."""
 
-from noparama._draws import Bookmark, Tally
+from noparama._sampling._draws import Bookmark, Tally
 from noparama._settings import Settings
 from noparama._types import Floats, Labels
 

@@ -3,7 +3,7 @@
 import csv
 from typing import TYPE_CHECKING
 
-from noparama._atomic import write_text
+from noparama._saving._atomic import write_text
 from noparama._types import FilePath
 
 if TYPE_CHECKING:

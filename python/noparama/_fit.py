@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from noparama import _checks, _cluster_table, _density, _partitions, _report, _simulation, metrics
-from noparama._draws import TRACE_COLUMNS, Draws
-from noparama._job import Job
-from noparama._matching import Matching
-from noparama._mixtures import Mixtures
+from noparama import _checks, metrics
+from noparama._sampling._draws import TRACE_COLUMNS, Draws
+from noparama._sampling._job import Job
+from noparama._summaries import _cluster_table, _density, _partitions, _report, _simulation
+from noparama._summaries._matching import Matching
+from noparama._summaries._mixtures import Mixtures
+from noparama._summaries._verdict import trouble
 from noparama._table import as_table
 from noparama._types import Column, Floats, Labels
-from noparama._verdict import trouble
 from noparama.models import Model
 from noparama.priors import FiniteMixture, PartitionPrior
 
@@ -175,13 +176,13 @@ class Fit:
     @cached_property
     def diagnostics(self) -> "pd.DataFrame":
         """A row per trace: rank-normalised split R-hat, and bulk and tail effective sample size."""
-        from noparama._diagnostics import diagnostics
+        from noparama._summaries._diagnostics import diagnostics
 
         return diagnostics(self.trace)
 
     def to_arviz(self) -> "DataTree":
         """The traces, as the posterior group of the tree that ArviZ works on."""
-        from noparama._diagnostics import to_arviz
+        from noparama._summaries._diagnostics import to_arviz
 
         return to_arviz(self.trace)
 
@@ -211,13 +212,13 @@ class Fit:
     @cached_property
     def groups(self) -> Labels:
         """`labels`, with the clusters that form one bump of the density joined."""
-        from noparama._groups import groups
+        from noparama._summaries._groups import groups
 
         return groups(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the fit, with its data, atomically to a file that `noparama.load` reads."""
-        from noparama._fit_file import save
+        from noparama._saving._fit_file import save
 
         save(self, path)
 

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from noparama import _checks
-from noparama._chains import Chains
-from noparama._checkpoint import Checkpoint
-from noparama._draws import Bookmark
 from noparama._fit import Fit
-from noparama._job import Job
-from noparama._runners import runner_for
-from noparama._schedule import SamplerChoice, moves_for
+from noparama._sampling._chains import Chains
+from noparama._sampling._draws import Bookmark
+from noparama._sampling._job import Job
+from noparama._sampling._runners import runner_for
+from noparama._sampling._schedule import SamplerChoice, moves_for
+from noparama._saving._checkpoint import Checkpoint
 from noparama._table import Table, as_table
 from noparama._types import Column, FilePath, Name
 from noparama._unsampled import fit_type

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from noparama._draws import Draws
 from noparama._fit import Fit
+from noparama._sampling._draws import Draws
 
 _NEED_NO_DRAWS = frozenset(
     ["extend", "model", "partitions", "prior", "save", "seconds", "seed", "stopped_early", "trace"]

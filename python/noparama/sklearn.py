@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from noparama import _checks
 from noparama._extras import require
 from noparama._run import run
-from noparama._schedule import SamplerChoice
+from noparama._sampling._schedule import SamplerChoice
 from noparama._types import Floats, Labels
 from noparama.models import Model
 from noparama.priors import PartitionPrior

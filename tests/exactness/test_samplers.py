@@ -21,7 +21,7 @@ from normal_cases import (
 
 import noparama as nop
 from noparama import samplers
-from noparama._schedule import NAMES
+from noparama._sampling._schedule import NAMES
 from noparama.priors import DirichletProcess, FiniteMixture, Gamma, PitmanYor
 
 PRIORS = {

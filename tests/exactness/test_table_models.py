@@ -7,7 +7,7 @@ from scipy import stats
 from table_cases import CLOSED, COMPLETE, GAPPY, closed, product
 
 from noparama import models, samplers
-from noparama._schedule import NAMES
+from noparama._sampling._schedule import NAMES
 from noparama._settings import Settings
 from noparama.models import _axis_gaussian as axis
 from noparama.models import _hyperparameters as hyper

@@ -18,7 +18,7 @@ from mutations import ODD_VALUES, mutated
 from saved_fits import FIXTURES, MAKERS, SHORT, assert_same, gaussian, record
 
 import noparama as nop
-from noparama import _fit_file
+from noparama._saving import _fit_file
 from noparama.models._choice import model_types
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -16,8 +16,8 @@ import pytest
 from saved_fits import MAKERS, assert_same, gaussian
 
 import noparama as nop
-from noparama import _job, _runners
-from noparama._schedule import NAMES
+from noparama._sampling import _job, _runners
+from noparama._sampling._schedule import NAMES
 
 pytestmark = pytest.mark.filterwarnings("ignore:the run has not converged")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from noparama._diagnostics import diagnostics, to_arviz
+from noparama._summaries._diagnostics import diagnostics, to_arviz
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 NOISE = np.random.default_rng(0).normal(size=(4, 5000))

@@ -4,7 +4,7 @@ from harness import partitions
 from normal_cases import CONJUGATE
 
 import noparama as nop
-from noparama._partitions import point_estimate
+from noparama._summaries._partitions import point_estimate
 
 
 def expected_losses(candidates, draws, loss):

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from noparama import _density
-from noparama._columns import modelled_by, response
 from noparama._plots import shapes
 from noparama._plots.canvas import INK, PLAIN, colours, grid, label, single, some_rows, title
+from noparama._summaries import _density
+from noparama._summaries._columns import modelled_by, response
 from noparama._table import Table
 from noparama._types import Column, Floats, Name
 

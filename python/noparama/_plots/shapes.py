@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from noparama._columns import parts, response
-from noparama._mixtures import spaced
 from noparama._plots.canvas import colours
+from noparama._summaries._columns import parts, response
+from noparama._summaries._mixtures import spaced
 from noparama._types import Floats, Name
 from noparama.models import Template
 from noparama.models._base import Encoding

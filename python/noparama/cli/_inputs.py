@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from noparama._fit import Fit
-from noparama._fit_file import load
+from noparama._saving._fit_file import load
 from noparama.cli._exits import NO_DATA, Exit
 from noparama.io import EmptyFileError, read
 

@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from noparama import _checks, models, priors, samplers
-from noparama._schedule import NAMES
+from noparama._sampling._schedule import NAMES
 from noparama.cli._inputs import read_data
 from noparama.models._choice import _ALIASES, _snake_case, model_types
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from noparama import _checks, metrics, models
-from noparama._atomic import check_writable
 from noparama._fit import Fit
+from noparama._saving._atomic import check_writable
 from noparama._types import Floats, Labels
 from noparama.cli import _outputs
 from noparama.cli._commands import fit_table, with_template

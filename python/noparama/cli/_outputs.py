@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from noparama import _checks
-from noparama._atomic import check_writable, replacing, write_text
 from noparama._csv import write_csv
 from noparama._extras import require
 from noparama._fit import Fit
+from noparama._saving._atomic import check_writable, replacing, write_text
 from noparama._unsampled import UnsampledFit
 from noparama.cli._options import Options
 

@@ -9,9 +9,9 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from noparama import _checks
-from noparama._progress import progress_bar
 from noparama._run import run
-from noparama._runners import as_executor
+from noparama._sampling._progress import progress_bar
+from noparama._sampling._runners import as_executor
 from noparama._types import FilePath
 from noparama.comparison._inputs import loaded, named_datasets, named_samplers
 from noparama.comparison._ledger import Entry, Ledger, fingerprint

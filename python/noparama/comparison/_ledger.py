@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from noparama._archive import flatten
-from noparama._atomic import check_writable, write_text
 from noparama._csv import write_csv
+from noparama._saving._archive import flatten
+from noparama._saving._atomic import check_writable, write_text
 from noparama._types import FilePath
 from noparama.comparison._trial import MEASURES, RESULT_COLUMNS, Row
 

@@ -12,10 +12,10 @@ from functools import cached_property
 import numpy as np
 
 from noparama._backend import core
-from noparama._draws import TRACE_COLUMNS, Bookmark, Draws
-from noparama._job import Job
-from noparama._mixtures import spaced
-from noparama._schedule import moves_for
+from noparama._sampling._draws import TRACE_COLUMNS, Bookmark, Draws
+from noparama._sampling._job import Job
+from noparama._sampling._schedule import moves_for
+from noparama._summaries._mixtures import spaced
 from noparama._types import Floats, Labels
 
 _FEWEST_DRAWS = 10

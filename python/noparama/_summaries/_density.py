@@ -3,7 +3,7 @@
 import numpy as np
 
 from noparama import _checks
-from noparama._mixtures import Mixtures, batches
+from noparama._summaries._mixtures import Mixtures, batches
 from noparama._types import Floats
 
 _DENSITY_DRAWS, _BAND_DRAWS = 2048, 1024

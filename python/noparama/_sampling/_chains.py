@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noparama._draws import Bookmark, Draws, Stretch, Strides, Tally
-from noparama._job import Job
-from noparama._progress import progress_bar
-from noparama._runners import Round, Runner, available_threads
+from noparama._sampling._draws import Bookmark, Draws, Stretch, Strides, Tally
+from noparama._sampling._job import Job
+from noparama._sampling._progress import progress_bar
+from noparama._sampling._runners import Round, Runner, available_threads
 
 __all__ = ["Chains", "available_threads"]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from noparama._cluster_table import LEVEL
+from noparama._summaries._cluster_table import LEVEL
 
 if TYPE_CHECKING:
     from noparama._fit import Fit

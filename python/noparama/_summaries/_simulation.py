@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from noparama._backend import core
-from noparama._columns import modelled_by, response
-from noparama._job import Job
-from noparama._mixtures import Mixtures, batches, key_from
+from noparama._sampling._job import Job
+from noparama._summaries._columns import modelled_by, response
+from noparama._summaries._mixtures import Mixtures, batches, key_from
 from noparama._table import Table
 from noparama._types import Column, Floats, Name
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from noparama._backend import core
-from noparama._draws import TRACE_COLUMNS, Bookmark, Strides
+from noparama._sampling._draws import TRACE_COLUMNS, Bookmark, Strides
 from noparama._settings import Settings
 from noparama._table import Table
 from noparama._types import Floats

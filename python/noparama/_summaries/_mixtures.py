@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from noparama._backend import core
-from noparama._chains import available_threads
-from noparama._draws import TRACE_COLUMNS, Draws
-from noparama._job import Job
+from noparama._sampling._chains import available_threads
+from noparama._sampling._draws import TRACE_COLUMNS, Draws
+from noparama._sampling._job import Job
 from noparama._types import Floats, Labels
 
 # A new cluster's density varies little between draws, and its weight is small.

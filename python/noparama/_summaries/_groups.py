@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from noparama._mixtures import spaced
+from noparama._summaries._mixtures import spaced
 from noparama._types import Floats, Labels
 
 if TYPE_CHECKING:

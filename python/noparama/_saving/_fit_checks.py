@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from noparama import _checks, _limits
-from noparama._draws import BOOKMARK_PERIOD, TRACE_COLUMNS, Bookmark, Draws, Strides
 from noparama._fit import Fit
-from noparama._job import Job
+from noparama._sampling._draws import BOOKMARK_PERIOD, TRACE_COLUMNS, Bookmark, Draws, Strides
+from noparama._sampling._job import Job
 from noparama._settings import Settings
 from noparama._table import Table
 from noparama._types import Column

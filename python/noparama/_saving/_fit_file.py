@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from noparama._archive import flatten, rebuild
-from noparama._atomic import replacing
 from noparama._fit import Fit
-from noparama._fit_checks import checked_fit
+from noparama._saving._archive import flatten, rebuild
+from noparama._saving._atomic import replacing
+from noparama._saving._fit_checks import checked_fit
 from noparama._types import Column, FilePath
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 
 from noparama import _checks
 from noparama._backend import core
-from noparama._chains import available_threads
-from noparama._mixtures import spaced
+from noparama._sampling._chains import available_threads
+from noparama._summaries._mixtures import spaced
 from noparama._types import Floats, Labels
 
 # The point estimate looks at this many labels at most, and at no fewer draws than this.

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from noparama._columns import parts, response
-from noparama._density import interval
-from noparama._matching import Matching
+from noparama._summaries._columns import parts, response
+from noparama._summaries._density import interval
+from noparama._summaries._matching import Matching
 from noparama._types import Column, Floats
 from noparama.models._base import Encoding
 

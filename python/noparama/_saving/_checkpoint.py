@@ -3,10 +3,10 @@
 import time
 import warnings
 
-from noparama._archive import flatten
-from noparama._atomic import check_writable
 from noparama._fit import Fit
-from noparama._job import Job
+from noparama._sampling._job import Job
+from noparama._saving._archive import flatten
+from noparama._saving._atomic import check_writable
 from noparama._types import FilePath
 from noparama.models import Model
 

@@ -11,8 +11,8 @@ from typing import Self
 
 from noparama import _checks
 from noparama._backend import core
-from noparama._draws import BOOKMARK_PERIOD, Bookmark, Strides, Tally
-from noparama._job import Job, Recipe
+from noparama._sampling._draws import BOOKMARK_PERIOD, Bookmark, Strides, Tally
+from noparama._sampling._job import Job, Recipe
 from noparama._types import Floats, Labels
 
 

@@ -1,0 +1,1 @@
+"""Describing, driving and recording the chains."""
