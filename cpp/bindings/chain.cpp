@@ -42,6 +42,7 @@ py::tuple bookmark(const Chain& chain) {
 }  // namespace
 
 void bind_chain(py::module_& module) {
+  module.attr("REFRESH_PERIOD") = Chain::kRefreshPeriod;
   // The chain reads the caller's rows in place, so they must not be converted into a copy.
   py::class_<Chain>(module, "Chain", py::module_local())
       .def(py::init(&make_chain), py::arg("rows").noconvert(), py::arg("family"), py::arg("prior"),

@@ -4,6 +4,8 @@ from noparama._sampling._draws import Bookmark, Tally
 from noparama._settings import Settings
 from noparama._types import Floats, Labels
 
+REFRESH_PERIOD: int
+
 class Chain:
     def __init__(
         self,

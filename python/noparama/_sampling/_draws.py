@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from noparama._backend import core
 from noparama._types import Floats, Labels
 
 Tally: TypeAlias = dict[str, list[int]]
@@ -12,7 +13,7 @@ Tally: TypeAlias = dict[str, list[int]]
 # The columns of a trace. The family's hyperparameters follow them.
 TRACE_COLUMNS = ("n_clusters", "entropy", "log_joint", "alpha")
 # The core renews a chain's bookmark as it starts a sweep whose number is a multiple of this.
-BOOKMARK_PERIOD = 128
+BOOKMARK_PERIOD = core.REFRESH_PERIOD
 
 
 @dataclass(frozen=True, eq=False)
