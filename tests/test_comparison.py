@@ -166,3 +166,14 @@ def test_dask_gives_the_same_chains_though_a_worker_is_killed(client):
     client.wait_for_workers(2)
     remote = surviving_a_kill(client, lambda: gaussian(draws=600, executor=client))
     assert_same(remote, gaussian(draws=600))
+
+
+def test_data_sets_may_come_from_an_iterator_with_a_list_of_labels():
+    sets, labels = zip(*(nop.datasets.lines(n, k=2) for n in (40, 50)), strict=True)
+    options = {"model": "regression", "draws": 20, "burn": 20, "seed": 1}
+    table = nop.compare(iter(sets), ["auto"], truth=list(labels), **options)
+    paired = nop.compare(list(zip(sets, labels, strict=True)), ["auto"], **options)
+    assert len(table) == 2
+    assert table["rand"].tolist() == paired["rand"].dropna().tolist()
+    with pytest.raises(ValueError, match="labels for 2 data sets, not for 1"):
+        nop.compare(sets[:1], ["auto"], truth=list(labels))

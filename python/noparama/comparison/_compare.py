@@ -13,7 +13,7 @@ from noparama._run import run
 from noparama._sampling._progress import progress_bar
 from noparama._sampling._runners import as_executor
 from noparama._types import FilePath
-from noparama.comparison._inputs import loaded, named_datasets, named_samplers
+from noparama.comparison._inputs import loaded, named_datasets, named_samplers, named_truth
 from noparama.comparison._ledger import Entry, Ledger, fingerprint
 from noparama.comparison._trial import Row, Trial, failure
 from noparama.models import Model
@@ -45,7 +45,8 @@ def compare(
             takes, a pair (data, true labels), or a function that returns either.
         samplers: A list, or a mapping from names, of anything that `run` takes as its sampler.
         model: As for `run`.
-        truth: As for `run`, or a mapping from the data sets' names to that.
+        truth: As for `run`, or a mapping from the data sets' names to that, or a list with an
+            array of labels for each.
         repeats: Runs of each sampler on each data set. Given a seed, repeat r uses seed + r.
         out: A folder, or a path that ends in .csv. Each result is written as it comes, and a
             rerun skips those that are there for the same data and settings.
@@ -57,6 +58,7 @@ def compare(
     if pool is not None and options["threads"] is None:
         options["threads"] = 1
     sources, choices = named_datasets(datasets), named_samplers(samplers)
+    truth = named_truth(truth, list(sources))
     total = len(sources) * len(choices) * _checks.integer("repeats", repeats, 1)
     if total > _MOST_JOBS:
         raise ValueError(f"a comparison can have {_MOST_JOBS:,} runs at most, not {total:,}")

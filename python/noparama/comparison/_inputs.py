@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, ValuesView
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from noparama.samplers import Sampler
 def named_datasets(datasets: object) -> dict[str, Any]:
     if isinstance(datasets, Mapping):
         return _distinct("data set", [(str(name), data) for name, data in datasets.items()])
-    given = datasets if isinstance(datasets, list | tuple) else [datasets]
+    given = datasets if isinstance(datasets, list | tuple | Iterator | ValuesView) else [datasets]
     if _has_truth(datasets):
         given = [datasets]
     items = [item for data in given for item in _files_of(data)]
@@ -31,6 +31,15 @@ def named_samplers(samplers: object) -> dict[str, Any]:
     single = isinstance(samplers, str | Sampler) or not isinstance(samplers, Iterable)
     choices: Any = [samplers] if single else samplers
     return _distinct("sampler", [(_sampler_name(choice), choice) for choice in choices])
+
+
+def named_truth(truth: object, names: list[str]) -> object:
+    """A list with an array of labels for each data set becomes a mapping from their names."""
+    if not isinstance(truth, list | tuple) or not truth or np.ndim(truth[0]) == 0:
+        return truth
+    if len(truth) != len(names):
+        raise ValueError(f"truth has labels for {len(truth)} data sets, not for {len(names)}")
+    return dict(zip(names, truth, strict=True))
 
 
 def loaded(name: str, data: Any, truth: object) -> tuple[Table, object]:
