@@ -88,8 +88,8 @@ _COMMANDS = {
         ("datasets", "samplers"),
     ),
     "original": _Command(
-        "Bayesian nonparametric mixtures. Without a command, this takes the options and writes "
-        "the files of the original noparama program.",
+        "Without a command, this takes the options and writes the files of the original\n"
+        "noparama program.",
         _DATA | _SAMPLER | _ORIGINAL | _RUN | _ORIGINAL,
         ("data", "sampler"),
     ),
@@ -110,6 +110,8 @@ def parse(arguments: list[str]) -> tuple[str, Options]:
         if name not in _NAMED:
             raise _checks.unknown("command", name, _NAMED)
     command, parser = _COMMANDS[name], _parser(name)
+    if name == "original" and not arguments:
+        parser.error("give a command, as in: noparama run FILE")
     parsed, unknown = parser.parse_known_args(arguments)
     if unknown and unknown[0].startswith("-"):
         flags = map(_flag, [*command.options, "config"])
@@ -159,7 +161,11 @@ def _parser(name: str) -> _Parser:
             f"noparama {{{','.join(_NAMED)}}} ...\n"
             "       noparama -d FILE -a SAMPLER [-T SWEEPS] [-c MODE] [-r FILE] [options]"
         )
-        parser.epilog = " ".join(f"{other}: {_COMMANDS[other].purpose}" for other in _NAMED)
+        parser.formatter_class = argparse.RawDescriptionHelpFormatter
+        listed = "".join(f"  {other:9}{_COMMANDS[other].purpose}\n" for other in _NAMED)
+        parser.description = (
+            f"Bayesian nonparametric mixtures.\n\ncommands:\n{listed}\n{command.purpose}"
+        )
     else:
         kind, purpose = options.pop(first := next(iter(options)))
         parser.add_argument(first, nargs=kind.flag.get("nargs", "?"), help=purpose)
