@@ -1,4 +1,4 @@
-"""The result of a run."""
+"""The result of a run. Most summaries are imported on first use, to keep the import quick."""
 
 import os
 import warnings
@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 from noparama import _checks, metrics
 from noparama._sampling._draws import TRACE_COLUMNS, Draws
 from noparama._sampling._job import Job
-from noparama._summaries import _cluster_table, _density, _partitions, _report, _simulation
-from noparama._summaries._matching import Matching
+from noparama._summaries import _density, _partitions
 from noparama._summaries._mixtures import Mixtures
 from noparama._summaries._verdict import trouble
 from noparama._table import as_table
@@ -24,6 +23,9 @@ from noparama.priors import FiniteMixture, PartitionPrior
 if TYPE_CHECKING:
     import pandas as pd
     from xarray import DataTree
+
+    from noparama._summaries._cluster_table import Summary
+    from noparama._summaries._matching import Matching
 
 # Membership is averaged over this many draws at most.
 _MEMBERSHIP_DRAWS = 512
@@ -79,6 +81,8 @@ class Fit:
     @property
     def clusters(self) -> "pd.DataFrame":
         """A row per cluster: size, weight and parameters, each with its 95% credible interval."""
+        from noparama._summaries import _cluster_table
+
         return _cluster_table.as_frame(self._summary)
 
     @property
@@ -158,6 +162,8 @@ class Fit:
 
     def sample(self, n: int, seed: int | None = None) -> "Column | pd.DataFrame":
         """New rows from the posterior predictive. Regression draws covariates from the data's."""
+        from noparama._summaries import _simulation
+
         count = _checks.integer("n", n, 0)
         rng = np.random.default_rng(
             None if seed is None else _checks.integer("seed", seed, 0, 2**128)
@@ -166,6 +172,8 @@ class Fit:
 
     def impute(self) -> "Column | pd.DataFrame":
         """The data with gaps filled: posterior means, rounded if counts, or likeliest levels."""
+        from noparama._summaries import _simulation
+
         return _simulation.impute(self._mixtures)
 
     @property
@@ -238,9 +246,13 @@ class Fit:
         return extend(self, draws, threads, max_seconds, checkpoint, progress, executor)
 
     def __repr__(self) -> str:
+        from noparama._summaries import _report
+
         return _report.text(self)
 
     def _repr_html_(self) -> str:
+        from noparama._summaries import _report
+
         return _report.html(self)
 
     def _warn(self) -> None:
@@ -261,12 +273,16 @@ class Fit:
         return trouble(self._job, self._draws)
 
     @cached_property
-    def _matching(self) -> Matching:
+    def _matching(self) -> "Matching":
+        from noparama._summaries._matching import Matching
+
         return Matching.of(self._mixtures.for_averages(_MEMBERSHIP_DRAWS), self.labels)
 
     @cached_property
-    def _summary(self) -> _cluster_table.Summary:
-        return _cluster_table.summarise(Matching.of(self._mixtures, self.labels))
+    def _summary(self) -> "Summary":
+        from noparama._summaries import _cluster_table, _matching
+
+        return _cluster_table.summarise(_matching.Matching.of(self._mixtures, self.labels))
 
     @cached_property
     def _mixtures(self) -> Mixtures:
@@ -283,5 +299,6 @@ class Fit:
 
     def _encode(self, x: object) -> Floats:
         encoding = self._job.encoding
-        table = as_table([x] if isinstance(x, int | float | np.number) else x)
+        is_scalar = isinstance(x, int | float) or getattr(x, "shape", None) == ()
+        table = as_table(np.array([x]) if is_scalar else x)
         return encoding.encode(table.matching(encoding.names))

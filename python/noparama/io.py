@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from noparama._extras import require
-from noparama._text.layout import find_layout
 from noparama._text.records import LineError
-from noparama._text.table import parse_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,6 +51,9 @@ def read(
         EmptyFileError: The file has no rows of data.
         ValueError: The file is malformed or ambiguous; the message gives the line and the cause.
     """
+    from noparama._text.layout import find_layout
+    from noparama._text.table import parse_table
+
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}')
     if separator is not None and (len(separator) != 1 or separator in ('"', "\n", decimal)):

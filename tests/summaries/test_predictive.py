@@ -91,3 +91,9 @@ def test_columns_that_were_left_out_are_sampled_too():
     drawn = fit.sample(100, seed=1)
     np.testing.assert_allclose(drawn[:, 2], drawn[:, :2] @ [2, 3] + 1, atol=1e-9)
     assert (drawn[:, 3] == 7).all()
+
+
+def test_a_scalar_of_any_kind_is_one_row():
+    fit = nop.run(nop.datasets.galaxy(), seed=1)
+    for scalar in (20, 20.0, np.float32(20), np.array(20.0)):
+        assert fit.density(scalar).tolist() == fit.density([20.0]).tolist()

@@ -51,7 +51,7 @@ class Job:
     def draws_in(self, sweeps: int) -> int:
         return max(0, sweeps - self.burn) // self.thin
 
-    def seed_sequence(self, *purpose: int) -> np.random.SeedSequence:
+    def seed_sequence(self, *purpose: int) -> "np.random.SeedSequence":
         return np.random.SeedSequence(self.seed, spawn_key=purpose)
 
     def recipe(self, index: int) -> Recipe:

@@ -33,7 +33,7 @@ def log_of(weights: Floats) -> Floats:
         return np.log(weights)
 
 
-def key_from(rng: np.random.Generator) -> int:
+def key_from(rng: "np.random.Generator") -> int:
     return int(rng.integers(2**63))
 
 
@@ -109,17 +109,17 @@ class Mixtures:
         """Draws differ by about 1 / √rows, so a fit to many rows needs few for an average."""
         return self.thinned(min(most, max(32, 5_000_000 // len(self.job.rows))))
 
-    def rng(self) -> np.random.Generator:
+    def rng(self) -> "np.random.Generator":
         """The same stream each time, and none of the chains': one seed gives one summary."""
         return np.random.default_rng(self.job.seed_sequence(self.job.chains))
 
-    def draw_from_base(self, draws: Labels, rng: np.random.Generator) -> Floats:
+    def draw_from_base(self, draws: Labels, rng: "np.random.Generator") -> Floats:
         """A new component's parameters under the hyperparameters of each of `draws`."""
         encoding, bases = self.job.encoding, self.hyperparameters[draws]
         packed = core.draw_prior_parameters(encoding.family, bases, key_from(rng))
         return packed.reshape(len(draws), encoding.shape.parameters)
 
-    def draw_weights(self, rng: np.random.Generator, atoms: int = 1) -> tuple[Floats, Floats]:
+    def draw_weights(self, rng: "np.random.Generator", atoms: int = 1) -> tuple[Floats, Floats]:
         """Weights from their Dirichlet law given each partition; `weights` is its mean. Also the
         rest of each draw's weight, divided among `atoms` unoccupied components."""
         shapes, firsts = self.sizes - self.job.prior._discount(), self.starts[:-1]
