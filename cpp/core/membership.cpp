@@ -88,6 +88,12 @@ void Membership::reassign(int cluster, Items items) {
   }
 }
 
+void Membership::exchange(int cluster, Items arrivals, int departures) {
+  if (listed_) return reassign(cluster, arrivals);
+  for (const int item : arrivals) labels_[item] = cluster;
+  sizes_[cluster] += static_cast<int>(arrivals.size()) - departures;
+}
+
 void Membership::swap_members(int cluster, int first, int second) {
   auto& list = lists_[cluster];
   std::swap(list[first], list[second]);

@@ -27,6 +27,9 @@ class Membership {
 
   // Moves items from wherever they are. Unchecked: this is the samplers' bulk path.
   void reassign(int cluster, Items items);
+  // The same for all of a cluster's traffic at once, valid once every cluster has had its turn.
+  // While there are no lists, it spares reading each item's old label.
+  void exchange(int cluster, Items arrivals, int departures);
   // Stops keeping member lists until one is asked for: cheaper when many items move at once.
   void drop_lists() { listed_ = false; }
   // The order of a member list means nothing, so a sampler may shuffle it in place.

@@ -146,7 +146,9 @@ int State::relocate(std::span<const Traffic> traffic, Workers& workers) {
   workers.run(static_cast<int>(touched.size()) + 1, moved > kSpreadItems, [&](int task) {
     if (task == 0) {
       for (const Traffic& part : traffic) {
-        for (const int k : touched) membership_.reassign(k, part.arrivals[k]);
+        for (const int k : touched) {
+          membership_.exchange(k, part.arrivals[k], static_cast<int>(part.departures[k].size()));
+        }
       }
       return;
     }

@@ -116,7 +116,7 @@ concept Bounded = requires(const F family, const typename F::Statistics statisti
 
 // A bounding power for draws that lie within about √(dimensions / count) of the estimate.
 inline double bounding_power_for(int dimensions, double count) {
-  const double spread = (std::sqrt(dimensions) + 3) / std::sqrt(count) + 0.02;
+  const double spread = (std::sqrt(dimensions) + 3) / std::sqrt(count) + 0.01;
   return spread < 0.7 ? square(1 - spread) : 0;
 }
 

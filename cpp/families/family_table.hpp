@@ -85,7 +85,7 @@ class FamilyTable final : public ClusterTable {
     }
     const Tile tile = gather(data_, items);
     for (const int k : clusters) {
-      lanes_at(scores) += family_.log_likelihood(parameters(k), tile);
+      add_lanes(scores, family_.log_likelihood(parameters(k), tile));
       scores += kTile;
     }
   }
@@ -244,7 +244,7 @@ class FamilyTable final : public ClusterTable {
   void add_observed_scores(Items items, Clusters clusters, double* scores) const {
     const GappyTile& tile = gather_with_gaps(data_, items);
     for (const int k : clusters) {
-      lanes_at(scores) += family_.log_observed(parameters(k), tile);
+      add_lanes(scores, family_.log_observed(parameters(k), tile));
       scores += kTile;
     }
   }

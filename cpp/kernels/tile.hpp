@@ -11,7 +11,12 @@ namespace noparama {
 using Lanes = Eigen::Array<double, kTile, 1>;
 using LaneTable = std::vector<Lanes>;
 
-inline Eigen::Map<Lanes> lanes_at(double* values) { return Eigen::Map<Lanes>(values); }
+// Written out, because compilers do not inline Eigen's loop over a whole tile.
+EIGEN_ALWAYS_INLINE void add_lanes(double* __restrict sums, const Lanes& values) {
+  for (int lane = 0; lane < kTile; lane += kPacket) {
+    Eigen::Map<Eigen::Array<double, kPacket, 1>>(sums + lane) += values.segment<kPacket>(lane);
+  }
+}
 
 // Up to kTile rows, by column. The lanes past `count` repeat the first row.
 struct Tile {
@@ -36,7 +41,7 @@ void for_each_tile(const Data& data, Items items, Visit visit) {
     const Items rest(tile.end(), items.end());
     for (const int next : rest.first(std::min<std::size_t>(kTile, rest.size()))) {
       Eigen::internal::prefetch(data.row(next));
-      Eigen::internal::prefetch(data.row(next) + data.columns - 1);
+      if (data.columns > 2) Eigen::internal::prefetch(data.row(next) + data.columns - 1);
     }
     visit(tile);
   });

@@ -5,12 +5,15 @@ namespace noparama {
 TileDraw::TileDraw(State& state, std::span<const Component> components, Rng acceptance,
                    Traffic& traffic)
     : state_(state),
-      components_(components),
+      components_(components.begin(), components.end()),
       acceptance_(acceptance),
       traffic_(traffic),
       visible_(components.size()),
       scores_(components.size()),
       cumulative_(components.size()) {
+  // Then a tile sees the first few, and those that reach every slice need no mask.
+  std::ranges::stable_sort(components_, std::greater(), &Component::reach);
+  std::ranges::transform(components_, visible_.begin(), &Component::cluster);
   traffic.reset(state.id_limit());
 }
 
@@ -37,19 +40,23 @@ void TileDraw::draw(Items items, const int* labels, const Lanes& slices, const L
 }
 
 void TileDraw::score(Items items, const Lanes& slices) {
-  const double lowest = slices.minCoeff();
-  Lanes* scores = scores_.data();
-  options_ = 0;
-  for (const Component& component : components_) {
-    const double reach = component.reach, log_weight = component.log_weight;
-    if (reach < lowest) continue;
+  const double widest = components_[0].reach;
+  Lanes* const scores = scores_.data();
+  const Component* const components = components_.data();
+  const int count = static_cast<int>(components_.size());
+  int j = 0;
+  for (; j < count && components[j].reach == widest; ++j) {
+    const Pack log_weight = splat(components[j].log_weight);
+    unroll<kTile / kPackWidth>([&](int pack) { store(scores[j], pack * kPackWidth, log_weight); });
+  }
+  for (; j < count && lanes_below(slices, Lanes::Constant(components[j].reach)); ++j) {
+    const Pack reach = splat(components[j].reach), log_weight = splat(components[j].log_weight);
     unroll<kTile / kPackWidth>([&](int pack) {
       const int lane = pack * kPackWidth;
-      store(*scores, lane, load(slices, lane) <= reach ? splat(log_weight) : splat(-kInfinity));
+      store(scores[j], lane, load(slices, lane) <= reach ? log_weight : splat(-kInfinity));
     });
-    ++scores;
-    visible_[options_++] = component.cluster;
   }
+  options_ = j;
   state_.table().add_scores(items, Clusters(visible_).first(options_), scores_[0].data());
 }
 

@@ -46,7 +46,7 @@ class TileDraw {
   bool accepts(int lane, int option, double uniform) const;
 
   State& state_;
-  const std::span<const Component> components_;
+  std::vector<Component> components_;
   const Rng acceptance_;
   Traffic& traffic_;
   std::vector<int> visible_;

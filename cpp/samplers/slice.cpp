@@ -26,12 +26,7 @@ class Slice final : public Move {
         fixed_threshold_ > 0 ? fixed_threshold_ : std::min(0.02, 2 / std::sqrt(state.items()));
     draw_weights(state, context.rng);
     const int occupied = state.cluster_count();
-    int scored = state.items();
-    if (plan_pruning(state, context)) {
-      scored = pruned_sweep(state, context);
-    } else {
-      dense_sweep(state, context);
-    }
+    const int scored = draw_labels(state, context, plan_pruning(state, context));
     context.count("slice", state.items(), state.relocate(traffic_, context.workers));
     context.count("slice_scored", state.items(), scored);
     for (const Component& fresh : std::span(components_).subspan(occupied)) {
@@ -41,9 +36,14 @@ class Slice final : public Move {
   }
 
  private:
-  static constexpr int kMostSticks = 200'000'000, kMostNewComponents = 500'000;
+  static constexpr int kMostSticks = 100'000'000, kMostNewComponents = 500'000;
 
   enum class Pruning { never, where_it_pays, always };
+
+  struct ChunkResult {
+    double least_slice;
+    int scored;
+  };
 
   void draw_weights(State& state, Rng& rng) {
     const double discount = state.prior().discount();
@@ -73,70 +73,82 @@ class Slice final : public Move {
         {cluster, std::log(std::max(weight, threshold_)), std::min(weight, threshold_)});
   }
 
-  template <class LeastSliceOfChunk>
-  void break_sticks(State& state, Chunks chunks, Context& context, LeastSliceOfChunk least_of) {
-    std::vector<double> least(chunks.count());
-    context.workers.run(chunks.count(), true, [&](int chunk) { least[chunk] = least_of(chunk); });
-    const double least_slice = std::ranges::min(least);
-    const double discount = state.prior().discount();
-    for (int sticks = state.cluster_count() + 1; remainder_ > least_slice; ++sticks) {
-      context.workers.poll();
-      if (sticks > kMostSticks || std::ssize(components_) > state.items() + kMostNewComponents) {
-        throw std::invalid_argument("alpha or the discount is too large for the slice sampler");
-      }
-      const double share = context.rng.beta(1 - discount, stick_shape(sticks, discount));
-      const double weight = remainder_ * share;
-      remainder_ *= 1 - share;
-      if (weight <= least_slice) continue;
-      add_component(state.open(), weight);
-      state.table().draw_prior(components_.back().cluster, context.rng);
-    }
-  }
-
-  void dense_sweep(State& state, Context& context) {
-    const Rng slicing = context.rng.fork(), choice = context.rng.fork();
-    const auto slices_of = [&](Items items) -> Lanes {
-      Lanes reaches = Lanes::Constant(kInfinity);
-      const int* const labels = &state.labels()[items[0]];
-      for (std::size_t lane = 0; lane < items.size(); ++lane)
-        reaches[lane] = reaches_[labels[lane]];
-      return reaches * uniforms_from(items[0], slicing);
-    };
-    const Chunks chunks(state.items());
-    break_sticks(state, chunks, context, [&](int chunk) {
-      Lanes lowest = Lanes::Ones();
-      for_each_tile(chunks.first(chunk), chunks.last(chunk),
-                    [&](Items items) { lowest = lowest.min(slices_of(items)); });
-      return lowest.minCoeff();
-    });
-    draw_chunks(state, components_, chunks.count(), context, traffic_, [&](TileDraw& tile, int c) {
-      for_each_tile(chunks.first(c), chunks.last(c), [&](Items items) {
-        tile.draw(items, &state.labels()[items[0]], slices_of(items),
-                  uniforms_from(items[0], choice));
-      });
-    });
-  }
-
-  // Returns the number of points scored.
-  int pruned_sweep(State& state, Context& context) {
+  // Returns the number of points scored. The least slice is known only after the pass, so sticks
+  // are broken down to a guess, and in the few sweeps where that was too high the pass is repeated
+  // with the same slices.
+  int draw_labels(State& state, Context& context, bool pruned) {
     const Chunks chunks(state.items());
     const Rng streams = context.rng.fork();
-    visits_.resize(chunks.count());
-    break_sticks(state, chunks, context, [&](int chunk) {
-      return index_.pick(state, chunk, reaches_, streams.stream(chunk), visits_[chunk]);
-    });
-    draw_chunks(state, components_, chunks.count(), context, traffic_, [&](TileDraw& tile, int c) {
-      const Visits& visits = visits_[c];
-      int index = 0;
-      for_each_tile(state.data(), visits.items, [&](Items items) {
-        tile.draw(items, visits.labels.data() + index * kTile, visits.slices[index],
-                  visits.uniforms[index]);
-        ++index;
-      });
-    });
+    double slice_density = 0;
+    for (const int k : state.clusters()) slice_density += state.size(k) / reaches_[k];
+    // Under a discount, sticks shrink so slowly that spare ones cost more than repeats.
+    double floor = (state.prior().discount() > 0.1 ? 0.3 : 0.04) / slice_density;
+    sticks_ = state.cluster_count();
+    slivers_.clear();
+    while (true) {
+      break_sticks(state, floor, context);
+      results_.assign(chunks.count(), {});
+      draw_chunks(state, components_, chunks.count(), context, traffic_,
+                  [&](TileDraw& tile, int c) {
+                    results_[c] = pruned ? pruned_pass(state, tile, c, streams.stream(c))
+                                         : dense_pass(state, tile, chunks.first(c), chunks.last(c),
+                                                      streams.stream(c));
+                  });
+      const double least = std::ranges::min(results_, {}, &ChunkResult::least_slice).least_slice;
+      if (least >= floor || (slivers_.empty() && least >= remainder_)) break;
+      floor = least;
+    }
     int scored = 0;
-    for (const Visits& visits : visits_) scored += static_cast<int>(visits.items.size());
+    for (const ChunkResult& result : results_) scored += result.scored;
     return scored;
+  }
+
+  void break_sticks(State& state, double floor, Context& context) {
+    const double discount = state.prior().discount();
+    while (remainder_ > floor) {
+      context.workers.poll();
+      refuse_if(++sticks_ > kMostSticks);
+      const double share = context.rng.beta(1 - discount, stick_shape(sticks_, discount));
+      slivers_.push_back(remainder_ * share);
+      remainder_ *= 1 - share;
+    }
+    std::erase_if(slivers_, [&](double weight) {
+      if (weight <= floor) return false;
+      refuse_if(std::ssize(components_) > state.items() + kMostNewComponents);
+      add_component(state.open(), weight);
+      state.table().draw_prior(components_.back().cluster, context.rng);
+      return true;
+    });
+  }
+
+  static void refuse_if(bool too_many) {
+    if (too_many) throw std::invalid_argument("alpha or the discount is too large for slicing");
+  }
+
+  ChunkResult dense_pass(const State& state, TileDraw& tile, int first, int last, Rng rng) const {
+    const Rng slicing = rng.fork(), choice = rng.fork();
+    Lanes lowest = Lanes::Ones();
+    for_each_tile(first, last, [&](Items items) {
+      const int* const labels = &state.labels()[items[0]];
+      Lanes slices = Lanes::Constant(kInfinity);
+      for (std::size_t lane = 0; lane < items.size(); ++lane) slices[lane] = reaches_[labels[lane]];
+      slices *= uniforms_from(items[0], slicing);
+      lowest = lowest.min(slices);
+      tile.draw(items, labels, slices, uniforms_from(items[0], choice));
+    });
+    return {lowest.minCoeff(), last - first};
+  }
+
+  ChunkResult pruned_pass(const State& state, TileDraw& tile, int chunk, Rng rng) {
+    thread_local Visits buffer;
+    Visits& visits = buffer;
+    const double least = index_.pick(state, chunk, reaches_, rng, visits);
+    int index = 0;
+    for_each_tile(state.data(), visits.items, [&](Items items) {
+      tile.draw(items, &visits.labels[index * kTile], visits.slices[index], visits.uniforms[index]);
+      ++index;
+    });
+    return {least, static_cast<int>(visits.items.size())};
   }
 
   // Decides for or against a pruned sweep, rebuilding the index when that should pay. Costs are in
@@ -173,12 +185,15 @@ class Slice final : public Move {
   const double fixed_threshold_;
   const Pruning pruning_;
   double threshold_ = 1, alpha_ = 1, remainder_ = 0;
+  int sticks_ = 0;
+  // The weights of sticks too light, so far, for any slice.
+  std::vector<double> slivers_;
   std::vector<double> reaches_;
+  std::vector<ChunkResult> results_;
   std::vector<Component> components_;
   std::vector<Traffic> traffic_;
 
   DoubtIndex index_;
-  std::vector<Visits> visits_;
   double fresh_cost_ = 0, waste_ = 0;
   int pause_ = 0, backoff_ = 0;
 };

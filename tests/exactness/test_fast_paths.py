@@ -8,7 +8,9 @@ from normal_cases import CONJUGATE_PLANE, NONCONJUGATE, gaussian, gaussian_mean
 from scipy import stats
 
 import noparama as nop
+from noparama._sampling._schedule import moves_for
 from noparama._settings import Settings
+from noparama._table import as_table
 from noparama.priors import DirichletProcess, FiniteMixture, PitmanYor
 from noparama.samplers import Slice, _repeated
 
@@ -93,3 +95,11 @@ def test_tiles_agree_with_the_collapsed_scan():
     _, tiled = chain_averages(problem, move("slice", 8, prune=0), 1)
     _, plain = chain_averages(problem, "algorithm3", 2)
     assert_alike(tiled[:, 1:], plain[:, 1:])
+
+
+@pytest.mark.parametrize("rows", [100, 1000, 5000, 1_000_000])
+@pytest.mark.parametrize("case", [SEVEN, NONCONJUGATE], ids=["conjugate", "nonconjugate"])
+def test_the_automatic_schedule_of_every_size(case, rows):
+    shape = case.model._encoding(as_table(case.data)).shape
+    sweep = [Raw(settings) for settings in moves_for("auto", rows, shape, PRIORS[0])]
+    assert_exact(*case, PRIORS[0], sweep, draws=1200)

@@ -30,10 +30,14 @@ NAMES = ("auto", *_ALONE, *_WITH_SCAN)
 
 # From here on, a Gibbs scan over the rows costs more than it gives.
 _LARGE = 2000
+# From here on, one proposal that runs its course is a large share of a pruned sweep.
+_HUGE = 400_000
 # From here on, a scan that proposes parameters for every row is too dear for every sweep.
 _MIDDLING = 300
-# With more parameters than this, a small cluster's draw pins its members, so the conditional
+# With fewer rows than this to a parameter, a small cluster's draw pins its members, so the slice
 # sampler moves them far more slowly than a collapsed scan does.
+_ROWS_PER_PARAMETER = 5
+# Up to here, a proposal or a slice sweep is so cheap that several to a draw pay.
 _FEW_PARAMETERS = 9
 
 
@@ -50,10 +54,19 @@ def _automatic(rows: int, shape: Shape, prior: PartitionPrior) -> list[Settings]
         if not shape.conjugate:
             return [_repeated(Settings("sams", screened | {"levels": 6}), 2, 4), slice_sweep]
         directed = Settings("directed_sams", screened | {"cap": rows // 200})
-        return [_repeated(directed, min(64, 4 + rows // 1600), 8), slice_sweep]
+        return [
+            _repeated(directed, min(64, 4 + rows // 1600), 8 if rows < _HUGE else 16),
+            slice_sweep,
+        ]
     sams = Settings("sams", screened | {"levels": 2 if shape.conjugate else 3})
-    if shape.conjugate and can_slice and shape.parameters <= _FEW_PARAMETERS:
-        return [_repeated(sams, 3), _repeated(scan[0], 1, 8), _repeated(slice_sweep, 3)]
+    scan_period = min(16, rows // (_ROWS_PER_PARAMETER * shape.parameters))
+    if shape.conjugate and can_slice and scan_period > 1:
+        proposals, sweeps = (3, 2) if shape.parameters <= _FEW_PARAMETERS else (1, 1)
+        return [
+            _repeated(sams, proposals),
+            _repeated(scan[0], 1, scan_period),
+            _repeated(slice_sweep, sweeps),
+        ]
     if not shape.conjugate and can_slice and rows >= _MIDDLING:
         return [*(_repeated(move, 1, 4) for move in (sams, *scan)), slice_sweep]
     return [sams, *scan]
