@@ -12,7 +12,7 @@ import numpy as np
 
 from noparama._types import Column
 
-_MODULES = ("_draws", "_job", "_settings", "_table", "priors", "samplers")
+_MODULES = ("_sampling._draws", "_sampling._job", "_settings", "_table", "priors", "samplers")
 
 
 def flatten(value: object) -> tuple[Any, list[Column]]:
