@@ -1,4 +1,4 @@
-"""Loads the build of the C++ core that suits this processor."""
+"""Loads the build of the C++ core that suits this processor, and counts its threads."""
 
 import importlib
 import os
@@ -6,6 +6,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from noparama import _cpu
+
+
+def available_threads() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _load() -> tuple[str, ModuleType]:
@@ -29,4 +35,4 @@ if TYPE_CHECKING:
 else:
     core = _module
 
-__all__ = ["core", "instruction_set"]
+__all__ = ["available_threads", "core", "instruction_set"]

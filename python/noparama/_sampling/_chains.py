@@ -11,12 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from noparama._backend import available_threads
 from noparama._sampling._draws import Bookmark, Draws, Stretch, Strides, Tally
 from noparama._sampling._job import Job
 from noparama._sampling._progress import progress_bar
-from noparama._sampling._runners import Round, Runner, available_threads
-
-__all__ = ["Chains", "available_threads"]
+from noparama._sampling._runners import Round, Runner
 
 
 @dataclass(frozen=True)

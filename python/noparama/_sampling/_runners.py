@@ -10,16 +10,10 @@ from functools import lru_cache, partial
 from typing import Self
 
 from noparama import _checks
-from noparama._backend import core
+from noparama._backend import available_threads, core
 from noparama._sampling._draws import BOOKMARK_PERIOD, Bookmark, Strides, Tally
 from noparama._sampling._job import Job, Recipe
 from noparama._types import Floats, Labels
-
-
-def available_threads() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def as_executor(executor: object) -> Executor:

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noparama._backend import core
-from noparama._sampling._chains import available_threads
+from noparama._backend import available_threads, core
 from noparama._summaries._mixtures import Mixtures, batches, log_of
 from noparama._types import Column, Floats, Labels
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noparama._backend import core
-from noparama._sampling._chains import available_threads
+from noparama._backend import available_threads, core
 from noparama._sampling._draws import TRACE_COLUMNS, Draws
 from noparama._sampling._job import Job
 from noparama._types import Floats, Labels

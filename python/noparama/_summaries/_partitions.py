@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from noparama import _checks
-from noparama._backend import core
-from noparama._sampling._chains import available_threads
+from noparama._backend import available_threads, core
 from noparama._summaries._mixtures import spaced
 from noparama._types import Floats, Labels
 
