@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noparama._backend import available_threads
 from noparama._sampling._draws import Bookmark, Draws, Stretch, Strides, Tally
 from noparama._sampling._job import Job
 from noparama._sampling._progress import progress_bar
