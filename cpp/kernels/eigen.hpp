@@ -1,8 +1,8 @@
 // The one place that includes Eigen.
 #pragma once
 
-// GCC warns falsely inside its own AVX-512 intrinsics.
-#if defined(__AVX512F__) && defined(__GNUC__) && !defined(__clang__)
+// GCC warns falsely inside its own AVX intrinsics.
+#if defined(__AVX__) && defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"

@@ -8,12 +8,12 @@ from noparama._backend import instruction_set
 from noparama._fit import Fit
 from noparama._membership import Membership
 from noparama._run import interrupted_fit, run
-from noparama._saving._fit_file import load
 from noparama.io import read
 
 if TYPE_CHECKING:
     from noparama import comparison
     from noparama import sklearn as sklearn
+    from noparama._saving._fit_file import load
     from noparama.comparison import compare
 
 __all__ = [
@@ -40,4 +40,6 @@ def __getattr__(name: str) -> object:
         return importlib.import_module(f"noparama.{name}")
     if name == "compare":
         return importlib.import_module("noparama.comparison").compare
+    if name == "load":
+        return importlib.import_module("noparama._saving._fit_file").load
     raise AttributeError(f"module 'noparama' has no attribute {name!r}")

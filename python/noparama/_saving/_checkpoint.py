@@ -5,8 +5,6 @@ import warnings
 
 from noparama._fit import Fit
 from noparama._sampling._job import Job
-from noparama._saving._archive import flatten
-from noparama._saving._atomic import check_writable
 from noparama._types import FilePath
 from noparama.models import Model
 
@@ -22,6 +20,8 @@ class Checkpoint:
 
     def __init__(self, path: FilePath | None) -> None:
         if path is not None:
+            from noparama._saving._atomic import check_writable
+
             check_writable(path)
         self._path = path
         self._last = time.perf_counter()
@@ -29,6 +29,8 @@ class Checkpoint:
 
     def check_content(self, model: Model, job: Job) -> None:
         if self._path is not None:
+            from noparama._saving._archive import flatten
+
             flatten((model, job.encoding, job.prior))
 
     def is_due(self, draws: int) -> bool:
