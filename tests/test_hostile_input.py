@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -14,7 +14,13 @@ pytestmark = [
     pytest.mark.filterwarnings("error::RuntimeWarning"),
     pytest.mark.filterwarnings("ignore::UserWarning"),
 ]
-QUICK = settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+# Shrinking a failure takes minutes.
+QUICK = settings(
+    phases=[Phase.generate],
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
 
 MODELS = {
     "auto": "auto",
@@ -38,14 +44,30 @@ MODELS = {
         "multinomial",
     ]
 }
-EXTREMES = [0, 1, 2, -1, 0.5, 1e-9, 1e9, 1e-160, 1e160, 5e-324, 1.7e308, -1.7e308, np.nan]
+EXTREMES = [
+    0,
+    1,
+    2,
+    -1,
+    0.5,
+    1e-9,
+    1e9,
+    1e-70,
+    1e70,
+    1e-160,
+    1e160,
+    5e-324,
+    1.7e308,
+    -1.7e308,
+    np.nan,
+]
 CELLS = st.sampled_from(
     [st.integers(0, 3).map(float), st.floats(-10, 10), st.sampled_from(EXTREMES), st.floats()]
 )
 SHAPES = st.tuples(st.integers(1, 40), st.sampled_from([2, 2, 2, 1, 3, 5]))
 DATA = CELLS.flatmap(lambda cells: arrays(np.float64, SHAPES, elements=cells))
-SIZES = st.sampled_from([1e-300, 1e-12, 0.01, 1, 50, 1e12, 1e300])
-LEARNABLE = SIZES | st.builds(priors.Gamma, SIZES, SIZES)
+SIZES = st.sampled_from([1, 0.01, 50, 1e-9, 1e9, 1e-25, 1e25, 1e-300, 1e300])
+LEARNABLE = SIZES | st.builds(priors.Gamma, st.sampled_from([1, 0.01, 1e-9, 1e9]), SIZES)
 
 
 def assert_sound_or_refused(make_fit, data):

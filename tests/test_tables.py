@@ -161,6 +161,29 @@ def test_wide_noise_is_not_a_cluster_for_each_row():
     assert run(np.random.default_rng(0).normal(size=(40, 150)), draws=400).n_clusters == 1
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(100, 20), (200, 60), (120, 100)])
+def test_wide_groups_of_correlated_columns_stay_whole(rows, columns):
+    rng = np.random.default_rng(columns)
+    truth = np.arange(rows) % 3
+    factors = 0.6 * rng.normal(size=(rows, 2)) @ rng.normal(size=(2, columns))
+    x = 2 * rng.normal(size=(3, columns))[truth] + factors + rng.normal(size=(rows, columns))
+    fit = nop.run(x, truth=truth, chains=1, burn=40, draws=20, seed=0)
+    assert fit.scores["adjusted_rand"] > 0.95
+
+
+def test_imputed_data_line_up_with_the_input():
+    frame = pd.DataFrame({"a": [1, 2, np.nan, 4], "b": [1, 3, 2, 5]}, index=[7, 3, 9, 1])
+    assert run(frame).extend(10).impute().index.equals(frame.index)
+    assert run(frame[["a"]].to_numpy()).impute().shape == (4, 1)
+    assert run(frame["a"].to_numpy()).impute().shape == (4,)
+
+
+def test_a_numbering_column_is_left_out():
+    x, _ = nop.datasets.two_gaussians(40)
+    frame = pd.DataFrame({"Nr": range(1, 41), "a": x[:, 0], "b": x[:, 1]})
+    assert "'Nr'" in repr(run(frame))
+
+
 def grouped(name, rows):
     rng = np.random.default_rng(rows)
     truth = np.arange(rows) % 3

@@ -108,7 +108,9 @@ class Start {
       state_->update_given_partition(context_);
       allocation.apply(*state_, context_);
       // Uncollapsed proposals cost more, and the searches do most of their work.
-      const int proposals = searches ? 4 : 4 * before + 8;
+      // In many dimensions they cost more too, and seldom fail when they are needed.
+      const bool wide = state_->data().columns > 48;
+      const int proposals = searches ? 4 : wide ? before + 4 : 4 * before + 8;
       for (int proposal = 0; proposal < proposals; ++proposal) sams->apply(*state_, context_);
       if (searches && sweep % kSearchPeriod == kSearchPeriod - 1) {
         join_refitted(*state_, context_);

@@ -42,4 +42,6 @@ def __getattr__(name: str) -> object:
         return importlib.import_module("noparama.comparison").compare
     if name == "load":
         return importlib.import_module("noparama._saving._fit_file").load
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("noparama")
     raise AttributeError(f"module 'noparama' has no attribute {name!r}")

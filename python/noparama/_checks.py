@@ -31,6 +31,13 @@ def positive(name: str, value: object) -> float:
     return result
 
 
+def pure_number(name: str, value: object) -> float:
+    """A positive number without units. Beyond this range, differences of log gammas are noise."""
+    if not 1e-9 <= (result := positive(name, value)) <= 1e9:
+        raise ValueError(f"{name} must be from 1e-09 to 1e+09, not {value}")
+    return result
+
+
 def finite_array(name: str, value: object, most_dimensions: int) -> Floats:
     try:
         array = np.array(value, dtype=np.float64)

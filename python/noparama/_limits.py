@@ -1,4 +1,4 @@
-"""The largest inputs that are accepted. docs/models.md states them."""
+"""The largest inputs that are accepted. docs/reference.md states them."""
 
 ROWS = 500_000_000
 COLUMNS = 200_000
@@ -9,6 +9,10 @@ LEVELS = 10_000
 LEVELS_IN_ALL = 1_000_000
 # Sums of larger counts would make the log gamma function too coarse.
 COUNT = 10**9
+# Variances, and products of two, must neither overflow nor vanish.
+LARGEST, LEAST_SPREAD = 1e75, 1e-75
+# Of a hyperparameter, once it is in the units of the standardised data.
+PROPORTION = 1e30
 
 
 def check(what: str, found: int, most: int, advice: str = "") -> None:

@@ -16,7 +16,8 @@ from noparama._sampling._job import Job
 from noparama._sampling._runners import runner_for
 from noparama._sampling._schedule import SamplerChoice, moves_for
 from noparama._saving._checkpoint import Checkpoint
-from noparama._table import Table, as_table
+from noparama._settings import check_proportions
+from noparama._table import Layout, Table, as_table
 from noparama._types import Column, FilePath, Name
 from noparama._unsampled import fit_type
 from noparama.models import Model
@@ -112,13 +113,17 @@ def run_quietly(
     if not isinstance(prior, PartitionPrior):
         raise TypeError(f"prior must be a partition prior from noparama.priors, not {prior!r}")
 
+    check_proportions(prior._settings())
+
     table = data if isinstance(data, Table) else as_table(data)
     table, true_labels = _set_truth_aside(table, truth)
     model, encoding = prepare(model, table)
     moves = moves_for(sampler, table.rows, encoding.shape, prior)
     job = Job(table.copy(), encoding, prior, moves, seed, chains, burn, thin)
     starts = [_start(init, job, chain) for chain in range(chains)]
-    return _sample(model, Chains.starting(job, starts), true_labels, started, request)
+    fit = _sample(model, Chains.starting(job, starts), true_labels, started, request)
+    fit._layout = Layout.of(data)
+    return fit
 
 
 def extend(
@@ -134,7 +139,8 @@ def extend(
     request = _Request(draws, executor, threads, checkpoint, max_seconds, progress)
     longer = _sample(fit.model, Chains.resuming(fit._job, fit._draws), fit._truth, started, request)
     with _keeping(lambda: longer):
-        longer._warn()
+        longer._layout = fit._layout
+    longer._warn()
     return longer
 
 

@@ -76,6 +76,26 @@ class Table:
         return f"row {row}, column {self.names[position]!r}"
 
 
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """What a Table forgets of its source, and imputed data need to line up with it."""
+
+    index: Any = None
+    dimensions: int = 1
+
+    @staticmethod
+    def of(data: object) -> "Layout":
+        is_pandas = type(data).__module__.partition(".")[0] == "pandas"
+        return Layout(getattr(data, "index", None) if is_pandas else None, getattr(data, "ndim", 1))
+
+    def restore(self, values: Any) -> Any:
+        if self.index is not None:
+            import pandas as pd
+
+            return pd.DataFrame(values).set_axis(self.index)
+        return values[:, None] if values.ndim < self.dimensions else values
+
+
 def _name(name: object) -> Name:
     return int(name) if isinstance(name, Integral) else str(name)
 
@@ -167,6 +187,8 @@ def as_table(data: object) -> Table:
     if len(set(table.names)) < len(table.names):
         raise ValueError(f"column names must differ, but they are {list(table.names)}")
     for position, column in enumerate(table.columns):
-        if column.dtype != object and (infinite := np.isinf(column)).any():
-            raise ValueError(f"{table.locate(int(infinite.argmax()), position)} is infinite")
+        if column.dtype != object and (huge := np.abs(column) > _limits.LARGEST).any():
+            row = int(huge.argmax())
+            cause = "infinite" if np.isinf(column[row]) else f"beyond ±{_limits.LARGEST:g}"
+            raise ValueError(f"{table.locate(row, position)} is {cause}")
     return table

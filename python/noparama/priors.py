@@ -22,7 +22,7 @@ class Gamma:
     rate: float
 
     def __post_init__(self) -> None:
-        _checks.positive("shape", self.shape)
+        _checks.pure_number("shape", self.shape)
         _checks.positive("rate", self.rate)
 
 
@@ -117,7 +117,7 @@ class FiniteMixture(PartitionPrior):
     gamma: float = 1
 
     def __post_init__(self) -> None:
-        _checks.positive("gamma", self.gamma)
+        _checks.pure_number("gamma", self.gamma)
         if self.components is None:
             return
         weights = _checks.finite_array("components", self.components, 1)

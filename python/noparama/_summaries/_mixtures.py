@@ -122,7 +122,11 @@ class Mixtures:
         """Weights from their Dirichlet law given each partition; `weights` is its mean. Also the
         rest of each draw's weight, divided among `atoms` unoccupied components."""
         shapes, firsts = self.sizes - self.job.prior._discount(), self.starts[:-1]
-        rest = np.add.reduceat(shapes, firsts) * self.new_shares / (1 - self.new_shares)
+        rest = (
+            np.add.reduceat(shapes, firsts)
+            * self.new_shares
+            / np.maximum(1 - self.new_shares, 1e-16)
+        )
         occupied = rng.gamma(shapes)
         unoccupied = rng.gamma(rest[:, None] / atoms, size=(self.count, atoms))
         totals = np.add.reduceat(occupied, firsts) + unoccupied.sum(axis=1)

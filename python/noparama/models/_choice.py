@@ -3,7 +3,10 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from noparama import _checks, models
+from noparama._settings import check_proportions
 from noparama._table import Table
 from noparama.models import Model
 from noparama.models._base import Encoding
@@ -37,7 +40,9 @@ def prepare(choice: str | Model, table: Table) -> tuple[Model, Encoding]:
     if model is None:
         (columns, only), *others = default_groups(table)
         model = models.Mixed() if others or len(columns) < len(table.names) else only
-    encoding = model._encoding(table)
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
+        encoding = model._encoding(table)
+    check_proportions(encoding.family)
     return model, replace(encoding, left_out=left_out + encoding.left_out)
 
 

@@ -98,6 +98,7 @@ def wishart_values(
         values = {}
     else:
         raise ValueError(f"dof must be above {d - 1} for {d} columns, not {dof}")
+    _checks.pure_number(f"dof − {d - 1}", start - (d - 1))
     values["dof"] = start
     if scale is not None:
         return values | matrix_values("scale", scale, scaling, columns)

@@ -7,19 +7,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from noparama import _limits
 from noparama._settings import Settings
 from noparama._table import Table
 from noparama._types import Column, Floats, Name
 from noparama.models._base import Encoding, Model
 from noparama.models._categorical import Categorical
-from noparama.models._gaussian import Gaussian
+from noparama.models._covariance import default_gaussian
 from noparama.models._roles import bookkeeping_columns, categorical_columns, is_constant
 
 Groups: TypeAlias = tuple[tuple[tuple[Name, ...], Model], ...]
-
-# Up to this many columns, the default prior makes up for any lack of rows.
-_ALWAYS_FULL = 10
 
 
 def default_groups(table: Table) -> Groups:
@@ -30,12 +26,7 @@ def default_groups(table: Table) -> Groups:
     numeric = sorted(set(positions) - set(categorical))
     if categorical and all(is_constant(table.columns[position]) for position in numeric):
         categorical, numeric = positions, []
-    d = len(numeric)
-    full = d <= _ALWAYS_FULL or (
-        d <= _limits.FULL_COVARIANCE_COLUMNS and table.rows >= (d / 4) ** 3
-    )
-    gaussian = Gaussian(covariance="full" if full else "diag")
-    groups = ((numeric, gaussian), (categorical, Categorical()))
+    groups = ((numeric, default_gaussian(table.take(numeric))), (categorical, Categorical()))
     return tuple((table.take(group).names, model) for group, model in groups if group)
 
 

@@ -10,7 +10,7 @@ from noparama._text.cells import resembles_number
 from noparama._types import Column
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
-_ID_NAME = re.compile(r"(?i)(.*[ _.])?id|index|row[ _.]?names")
+_ID_NAME = re.compile(r"(?i)(.*[ _.])?id|index|nr\.?|no\.?|#|row|row[ _.]?names")
 _DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([ T]\d.*)?")
 # With more levels than this, a column in which most rows have their own is taken for an id.
 _FEW_LEVELS = 20

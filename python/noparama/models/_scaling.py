@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from noparama import _limits
 from noparama._table import Table
 from noparama._types import Column, Floats, Name
 from noparama.models._ties import FEW_TIES, tie_variances
@@ -12,8 +13,6 @@ from noparama.models._ties import FEW_TIES, tie_variances
 _SURVEYED = 50_000
 # A value this many times the central 80% range from the median does not count towards the spread.
 _WILD = 10
-# Squares of larger standardised values would overflow.
-_LARGEST = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +34,9 @@ class Scaling:
         for j, position in enumerate(self.positions):
             with np.errstate(over="ignore"):
                 values = (table.numbers(position) - self.centre[j]) / self.spread[j]
-            if (huge := np.abs(values) > _LARGEST).any():
+            if (huge := np.abs(values) > _limits.LARGEST).any():
                 place = table.locate(int(huge.argmax()), position)
-                raise ValueError(f"{place} is over {_LARGEST:g} standard deviations from the rest")
+                raise ValueError(f"{place} is over {_limits.LARGEST:g} deviations out")
             rows[:, j] = values
         return rows
 
@@ -69,7 +68,11 @@ def survey(table: Table, drop_redundant: bool) -> Survey:
     columns = [table.numbers(position) for position in range(len(table.names))]
     centre, spread, resolution = np.array([_measure(c, c[sampled]) for c in columns]).T
     constant = spread == 0
-    spread[constant] = np.where(centre[constant] == 0, 1, np.abs(centre[constant]))
+    if len(faint := np.flatnonzero(~constant & (spread < _limits.LEAST_SPREAD))):
+        name = table.names[faint[0]]
+        raise ValueError(f"column {name!r} varies by less than {_limits.LEAST_SPREAD:g}")
+    sizes = np.abs(centre[constant])
+    spread[constant] = np.where(sizes < _limits.LEAST_SPREAD, 1, sizes)
     resolution[constant] = spread[constant]
 
     reasons: dict[int, str] = {}
@@ -92,7 +95,7 @@ def survey(table: Table, drop_redundant: bool) -> Survey:
     with np.errstate(over="ignore"):
         reach = np.fmax.reduce(np.abs(ends - centre) / spread, axis=None, initial=0)
     return Survey(
-        Scaling(tuple(kept), centre, spread, min(float(reach), _LARGEST)),
+        Scaling(tuple(kept), centre, spread, min(float(reach), _limits.LARGEST)),
         rounding,
         tuple((table.names[position], reasons[position]) for position in sorted(reasons)),
     )
