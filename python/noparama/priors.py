@@ -23,7 +23,7 @@ class Gamma:
 
     def __post_init__(self) -> None:
         _checks.pure_number("shape", self.shape)
-        _checks.positive("rate", self.rate)
+        _checks.positive("shape / rate", self.shape / _checks.positive("rate", self.rate))
 
 
 _UNIT_MEAN = Gamma(1, 1)
