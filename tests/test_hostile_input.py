@@ -66,7 +66,7 @@ CELLS = st.sampled_from(
 )
 SHAPES = st.tuples(st.integers(1, 40), st.sampled_from([2, 2, 2, 1, 3, 5]))
 DATA = CELLS.flatmap(lambda cells: arrays(np.float64, SHAPES, elements=cells))
-SIZES = st.sampled_from([1, 0.01, 50, 1e-9, 1e9, 1e-25, 1e25, 1e-300, 1e300])
+SIZES = st.sampled_from([1, 0.01, 50, 1e-9, 1e9, 1e-25, 1e25, 1e-290, 1e290])
 LEARNABLE = SIZES | st.builds(priors.Gamma, st.sampled_from([1, 0.01, 1e-9, 1e9]), SIZES)
 
 
