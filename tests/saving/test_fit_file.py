@@ -199,3 +199,12 @@ def test_edited_files_with_sound_checksums_are_refused_or_usable(make, path):
         with suppress(ValueError):
             assert repr(fit.extend(1, threads=1))
     assert TRIALS / 2 < refused < TRIALS
+
+
+@pytest.mark.parametrize("sampler", [nop.samplers.Algorithm2(), nop.samplers.Algorithm3()])
+def test_a_sampler_that_the_model_cannot_use_is_refused(sampler, path):
+    fit = MAKERS["line"]()
+    object.__setattr__(fit._job, "moves", tuple(sampler._moves(True)))
+    fit.save(path)
+    with pytest.raises(ValueError, match="the sampler is not valid"):
+        nop.load(path)

@@ -74,6 +74,11 @@ def _check_job(job: Job) -> None:
     _require("the sampler", isinstance(job.moves, tuple) and job.moves)
     for move in job.moves:
         _check_settings(move, _MOVE_RANGES | {"collapsed": (0, encoding.shape.conjugate)})
+        _require("the sampler", encoding.shape.conjugate or not _needs_conjugacy(move))
+
+
+def _needs_conjugacy(move: Settings) -> bool:
+    return move.name in ("algorithm2", "algorithm3") or any(map(_needs_conjugacy, move.parts))
 
 
 def _check_encoding(encoding: Encoding, columns: int) -> None:
