@@ -54,6 +54,12 @@ def test_a_bad_start_is_repaired_within_fifty_sweeps(columns, fault):
     assert adjusted_rand_index(truth, fit.labels) > 0.995
 
 
+def test_a_start_with_a_cluster_for_each_row_gathers_on_large_data():
+    x, truth = nop.datasets.blobs(5000, 2, 3, 7, seed=1)
+    fit = nop.run(x, init=len(x), truth=truth, chains=1, burn=200, draws=20, seed=0)
+    assert fit.scores["adjusted_rand"] > 0.98
+
+
 def test_traces_describe_the_partitions():
     model = models.Gaussian(mean=0, kappa=0.1, dof=4, scale=300)
     fit = nop.run(X, model, prior=priors.DirichletProcess(1), **SHORT)

@@ -1,5 +1,5 @@
-// Applies its parts in turn, `times` times, in every `period`-th sweep. The schedule ignores the
-// state, so it keeps whatever the parts leave invariant.
+// Applies its parts in turn, `times` times, in every `period`-th sweep before sweep `until`. The
+// schedule ignores the state, so it keeps whatever the parts leave invariant.
 #include "core/state.hpp"
 
 namespace noparama {
@@ -8,12 +8,14 @@ namespace {
 class Repeat final : public Move {
  public:
   explicit Repeat(const Settings& settings)
-      : times_(settings.integer("times")), period_(std::max(1, settings.integer("period"))) {
+      : times_(settings.integer("times")),
+        period_(std::max(1, settings.integer("period"))),
+        until_(settings.number_or("until", kInfinity)) {
     for (const Settings& part : settings.parts) moves_.push_back(Registry<Move>::make(part));
   }
 
   void apply(State& state, Context& context) override {
-    if (context.sweep % period_ != 0) return;
+    if (context.sweep % period_ != 0 || context.sweep >= until_) return;
     for (int time = 0; time < times_; ++time) {
       context.workers.poll();
       for (const auto& move : moves_) move->apply(state, context);
@@ -22,6 +24,7 @@ class Repeat final : public Move {
 
  private:
   const int times_, period_;
+  const double until_;
   std::vector<std::unique_ptr<Move>> moves_;
 };
 

@@ -15,7 +15,7 @@ from noparama._sampling._job import Job
 from noparama._summaries import _density, _partitions
 from noparama._summaries._mixtures import Mixtures
 from noparama._summaries._verdict import trouble
-from noparama._table import Layout, as_table
+from noparama._table import Source, as_table
 from noparama._types import Column, Floats, Labels
 from noparama.models import Model
 from noparama.priors import FiniteMixture, PartitionPrior
@@ -49,7 +49,7 @@ class Fit:
         self._job = job
         self._draws = draws
         self._truth = truth
-        self._layout = Layout()
+        self._source = Source()
 
     @property
     def prior(self) -> PartitionPrior:
@@ -175,7 +175,7 @@ class Fit:
         """The data with gaps filled: posterior means, rounded if counts, or likeliest levels."""
         from noparama._summaries import _simulation
 
-        return self._layout.restore(_simulation.impute(self._mixtures))
+        return self._source.restore(_simulation.impute(self._mixtures))
 
     @property
     def converged(self) -> bool:

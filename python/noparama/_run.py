@@ -17,7 +17,7 @@ from noparama._sampling._runners import runner_for
 from noparama._sampling._schedule import SamplerChoice, moves_for
 from noparama._saving._checkpoint import Checkpoint
 from noparama._settings import check_proportions
-from noparama._table import Layout, Table, as_table
+from noparama._table import Source, Table, as_table
 from noparama._types import Column, FilePath, Name
 from noparama._unsampled import fit_type
 from noparama.models import Model
@@ -118,11 +118,11 @@ def run_quietly(
     table = data if isinstance(data, Table) else as_table(data)
     table, true_labels = _set_truth_aside(table, truth)
     model, encoding = prepare(model, table)
-    moves = moves_for(sampler, table.rows, encoding.shape, prior)
+    moves = moves_for(sampler, table.rows, encoding.shape, prior, _start_clusters(init, table.rows))
     job = Job(table.copy(), encoding, prior, moves, seed, chains, burn, thin)
     starts = [_start(init, job, chain) for chain in range(chains)]
     fit = _sample(model, Chains.starting(job, starts), true_labels, started, request)
-    fit._layout = Layout.of(data)
+    fit._source = Source.of(data)
     return fit
 
 
@@ -139,7 +139,7 @@ def extend(
     request = _Request(draws, executor, threads, checkpoint, max_seconds, progress)
     longer = _sample(fit.model, Chains.resuming(fit._job, fit._draws), fit._truth, started, request)
     with _keeping(lambda: longer):
-        longer._layout = fit._layout
+        longer._source = fit._source
     longer._warn()
     return longer
 
@@ -243,13 +243,20 @@ def _per_row(name: str, labels: object, rows: int) -> Column:
     return array
 
 
+def _start_clusters(init: object, rows: int) -> int:
+    if init is None:
+        return 0
+    if isinstance(init, Integral):
+        return _checks.integer("init", init, 1, rows)
+    return len(np.unique(_per_row("init", init, rows)))
+
+
 def _start(init: object, job: Job, chain: int) -> Bookmark:
     rows = len(job.rows)
     if init is None:
         return Bookmark()
     if isinstance(init, Integral):
-        clusters = _checks.integer("init", init, 1, rows)
-        labels = np.random.default_rng(job.seed_sequence(chain, 0)).permutation(rows) % clusters
+        labels = np.random.default_rng(job.seed_sequence(chain, 0)).permutation(rows) % int(init)
     else:
         labels = np.unique(_per_row("init", init, rows), return_inverse=True)[1]
     return Bookmark(labels=labels.astype(np.int32))

@@ -77,16 +77,16 @@ class Table:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class Source:
     """What a Table forgets of its source, and imputed data need to line up with it."""
 
     index: Any = None
     dimensions: int = 1
 
     @staticmethod
-    def of(data: object) -> "Layout":
+    def of(data: object) -> "Source":
         is_pandas = type(data).__module__.partition(".")[0] == "pandas"
-        return Layout(getattr(data, "index", None) if is_pandas else None, getattr(data, "ndim", 1))
+        return Source(getattr(data, "index", None) if is_pandas else None, getattr(data, "ndim", 1))
 
     def restore(self, values: Any) -> Any:
         if self.index is not None:

@@ -72,6 +72,17 @@ def _automatic(rows: int, shape: Shape, prior: PartitionPrior) -> list[Settings]
     return [sams, *scan]
 
 
+def _gathering(start_clusters: int, conjugate: bool) -> list[Settings]:
+    """Extra merges in the first sweeps, for a start with far too many clusters. Their number is
+    fixed in advance, so they are exact too."""
+    sams = Settings("sams", {"collapsed": conjugate, "singly": 8, "screen": 48, "levels": 8})
+    return [
+        Settings("repeat", {"times": times, "period": 1, "until": until}, (sams,))
+        for until in (16, 64, 256)
+        if (times := 4 * start_clusters // until) > 2 and conjugate
+    ]
+
+
 def _expand(choice: object, conjugate: bool) -> list[Sampler]:
     if isinstance(choice, Sampler):
         return [choice]
@@ -85,7 +96,7 @@ def _expand(choice: object, conjugate: bool) -> list[Sampler]:
 
 
 def moves_for(
-    choice: SamplerChoice, rows: int, shape: Shape, prior: PartitionPrior
+    choice: SamplerChoice, rows: int, shape: Shape, prior: PartitionPrior, start_clusters: int = 0
 ) -> tuple[Settings, ...]:
     """Raises ValueError, naming those that can, if a sampler cannot serve the model or prior."""
 
@@ -99,7 +110,7 @@ def moves_for(
     moves: list[Settings] = []
     for part in parts:
         if part == "auto":
-            moves += _automatic(rows, shape, prior)
+            moves += _gathering(start_clusters, shape.conjugate) + _automatic(rows, shape, prior)
         elif reason := obstacle(part):
             able = ", ".join(name for name in NAMES if name == "auto" or not obstacle(name))
             raise ValueError(f"sampler {part!r} {reason}. These work here: {able}")
