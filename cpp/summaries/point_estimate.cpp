@@ -9,57 +9,13 @@
 #include <optional>
 #include <set>
 #include <stdexcept>
-#include <unordered_map>
 #include <utility>
 
 #include "core/random.hpp"
+#include "summaries/histories.hpp"
 
 namespace noparama {
 namespace {
-
-// A "cell" is one cluster of one draw.
-struct Histories {
-  Histories(std::span<const int* const> draws, int items);
-
-  int rows() const { return static_cast<int>(weights.size()); }
-  Items of(int row) const { return {&cells[std::size_t(row) * length], std::size_t(length)}; }
-
-  int length;
-  std::vector<int> row_of_item, weights, cells, first_cells{0};
-};
-
-Histories::Histories(std::span<const int* const> draws, int items)
-    : length(static_cast<int>(draws.size())), row_of_item(items) {
-  // Two histories with one 64-bit hash are too rare to matter, and would only be moved together.
-  std::vector<std::uint64_t> hashes(items);
-  for (const int* labels : draws) {
-    unsigned largest = 0;
-    for (int item = 0; item < items; ++item) {
-      const std::uint64_t mixed = (hashes[item] + labels[item] + 1) * 0x9e3779b97f4a7c15;
-      hashes[item] = mixed ^ (mixed >> 29);
-      largest = std::max(largest, static_cast<unsigned>(labels[item]));
-    }
-    if (largest >= static_cast<unsigned>(items))
-      throw std::invalid_argument("a label is out of range");
-    first_cells.push_back(first_cells.back() + static_cast<int>(largest) + 1);
-  }
-  std::unordered_map<std::uint64_t, int> row_of_hash;
-  std::vector<int> examples;
-  for (int item = 0; item < items; ++item) {
-    const auto [entry, added] = row_of_hash.try_emplace(hashes[item], rows());
-    if (added) examples.push_back(item), weights.push_back(0);
-    ++weights[row_of_item[item] = entry->second];
-  }
-  cells.resize(std::size_t(rows()) * length);
-  // In blocks of rows, so that the transposition stays in cache.
-  for (int first = 0; first < rows(); first += 128) {
-    for (int t = 0; t < length; ++t) {
-      for (int row = first; row < std::min(rows(), first + 128); ++row) {
-        cells[std::size_t(row) * length + t] = first_cells[t] + draws[t][examples[row]];
-      }
-    }
-  }
-}
 
 class Search {
  public:
@@ -280,12 +236,6 @@ std::vector<int> search_from_draws(const Histories& histories, const std::vector
   return best.labels();
 }
 
-std::vector<int> expand(const Histories& histories, const std::vector<int>& labels) {
-  std::vector<int> result = histories.row_of_item;
-  for (int& entry : result) entry = labels[entry];
-  return result;
-}
-
 // Ties go to the cluster whose first item comes first, so that the numbering is the partition's
 // own.
 void number_by_size(std::vector<int>& labels) {
@@ -318,14 +268,14 @@ std::vector<int> point_estimate(std::span<const int* const> draws, int items, Lo
   std::vector<int> labels = search_from_draws(*histories, f);
   const bool polish = sample.size() < draws.size();
   if (polish) {
-    const std::vector<int> by_item = expand(*histories, labels);
+    const std::vector<int> by_item = histories->expand(labels);
     labels.assign(histories.emplace(draws, items).rows(), 0);
     for (int item = 0; item < items; ++item) labels[histories->row_of_item[item]] = by_item[item];
   }
   Search search(*histories, f, std::move(labels));
   if (polish) search.descend();
   if (loss == Loss::variation_of_information) search.dissolve_phantoms();
-  labels = expand(*histories, search.labels());
+  labels = histories->expand(search.labels());
   number_by_size(labels);
   return labels;
 }

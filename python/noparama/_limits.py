@@ -9,8 +9,10 @@ LEVELS = 10_000
 LEVELS_IN_ALL = 1_000_000
 # Sums of larger counts would make the log gamma function too coarse.
 COUNT = 10**9
-# Variances, and products of two, must neither overflow nor vanish.
-LARGEST, LEAST_SPREAD = 1e75, 1e-75
+# Variances in the data's units must neither overflow nor vanish.
+LARGEST, LEAST_SPREAD = 1e125, 1e-125
+# In standard deviations: the core multiplies squares of these.
+FARTHEST = 1e75
 # Of a hyperparameter, once it is in the units of the standardised data.
 PROPORTION = 1e30
 

@@ -4,28 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noparama._table import Table
-from noparama._types import Column, Floats, Name
-from noparama.models._base import Encoding
-from noparama.models._scaling import Scaling
+from noparama._types import Floats, Name
+from noparama.models._scaled_encoding import ScaledEncoding
 
 VARIANCES = ("scale", "mean_variance")
 
 
 @dataclass(frozen=True, eq=False)
-class NormalEncoding(Encoding):
-    scaling: Scaling
+class NormalEncoding(ScaledEncoding):
     layout: tuple[str, ...]
     """The family's hyperparameters in order. Those in VARIANCES have an entry for each column."""
-
-    def encode(self, table: Table) -> Floats:
-        return self.scaling.encode(table)
-
-    def decode(self, rows: Floats) -> dict[Name, Column]:
-        return self.scaling.decode(rows, self.names)
-
-    def log_jacobian(self, rows: Floats) -> Floats:
-        return self.scaling.log_jacobian(rows)
 
     def describe(self, parameters: Floats) -> dict[str, Floats]:
         d = len(self.scaling.positions)

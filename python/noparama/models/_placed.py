@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from noparama import _checks
 from noparama._settings import Values
 from noparama._table import Table
-from noparama._types import Column, Floats, Name
-from noparama.models._base import Encoding, Model
+from noparama._types import Floats
+from noparama.models._base import Model
 from noparama.models._hyperparameters import Learnable
 from noparama.models._noise import learnt_scalars, noise_values
+from noparama.models._scaled_encoding import ScaledEncoding
 from noparama.models._scaling import Scaling, survey
 from noparama.priors import _check_learnable
 
@@ -22,22 +23,12 @@ _WILD = 10
 
 
 @dataclass(frozen=True, eq=False)
-class PlacedEncoding(Encoding):
-    scaling: Scaling
+class PlacedEncoding(ScaledEncoding):
     """All columns have one spread, the radius, so that angles and distances keep their meaning."""
 
     @property
     def radius(self) -> float:
         return float(self.scaling.spread[0])
-
-    def encode(self, table: Table) -> Floats:
-        return self.scaling.encode(table)
-
-    def decode(self, rows: Floats) -> dict[Name, Column]:
-        return self.scaling.decode(rows, self.names)
-
-    def log_jacobian(self, rows: Floats) -> Floats:
-        return self.scaling.log_jacobian(rows)
 
     def learnt(self, hyperparameters: Floats) -> dict[str, Floats]:
         return learnt_scalars(self.family, hyperparameters, {"shape": 1, "rate": self.radius**2})

@@ -34,9 +34,9 @@ class Scaling:
         for j, position in enumerate(self.positions):
             with np.errstate(over="ignore"):
                 values = (table.numbers(position) - self.centre[j]) / self.spread[j]
-            if (huge := np.abs(values) > _limits.LARGEST).any():
+            if (huge := np.abs(values) > _limits.FARTHEST).any():
                 place = table.locate(int(huge.argmax()), position)
-                raise ValueError(f"{place} is over {_limits.LARGEST:g} deviations out")
+                raise ValueError(f"{place} is over {_limits.FARTHEST:g} deviations out")
             rows[:, j] = values
         return rows
 
@@ -95,7 +95,7 @@ def survey(table: Table, drop_redundant: bool) -> Survey:
     with np.errstate(over="ignore"):
         reach = np.fmax.reduce(np.abs(ends - centre) / spread, axis=None, initial=0)
     return Survey(
-        Scaling(tuple(kept), centre, spread, min(float(reach), _limits.LARGEST)),
+        Scaling(tuple(kept), centre, spread, min(float(reach), _limits.FARTHEST)),
         rounding,
         tuple((table.names[position], reasons[position]) for position in sorted(reasons)),
     )
