@@ -37,10 +37,10 @@ def iteration(name):
     return peers.sklearn_iteration(workload(name, SEED)[0], WORKLOADS[name][2])
 
 
-def sweep(name, threads=1):
+def sweep(name):
     x = workload(name, SEED)[0]
     sweeps = 2048 if len(x) < 100_000 else 256
-    return statistics.median(sweep_seconds(x, sweeps, threads=threads, seed=s) for s in range(3))
+    return statistics.median(sweep_seconds(x, sweeps, seed=s) for s in range(3))
 
 
 def sweeps():
@@ -90,9 +90,17 @@ def default_runs():
 
 
 def threads():
-    times = {name: [1e3 * sweep(name, count) for count in (1, 2)] for name in OVERLAPPING}
-    rows = [[name, one, two, one / two] for name, (one, two) in times.items()]
-    return table(["Workload", "One thread, ms a sweep", "Two threads", "Ratio"], rows)
+    """The machine's speed drifts, so each chain is timed both ways in turn."""
+    rows = []
+    for name in OVERLAPPING:
+        x = workload(name, SEED)[0]
+        pairs = [
+            [1e3 * sweep_seconds(x, 400, burn=70, threads=t, seed=s) for t in (1, 2)]
+            for s in range(5)
+        ]
+        one, two = map(statistics.median, zip(*pairs, strict=True))
+        rows.append([name, one, two, statistics.median(one / two for one, two in pairs)])
+    return table(["Workload", "One thread, ms a sweep", "Two threads", "Median ratio"], rows)
 
 
 def small_data():

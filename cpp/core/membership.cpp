@@ -65,6 +65,16 @@ Items Membership::members(int cluster) {
   return lists_[cluster];
 }
 
+Items Membership::members(int cluster, std::vector<int>& found) const {
+  if (listed_) return lists_[cluster];
+  found.clear();
+  for (auto at = labels_.begin(); std::ssize(found) < sizes_[cluster]; ++at) {
+    at = std::find(at, labels_.end(), cluster);
+    found.push_back(static_cast<int>(at - labels_.begin()));
+  }
+  return found;
+}
+
 int Membership::cluster_of(int item) const {
   if (item < 0 || item >= std::ssize(labels_)) {
     throw std::out_of_range("unknown item " + std::to_string(item) + ": there are " +

@@ -20,6 +20,8 @@ class Membership {
   void retract(int item);
 
   Items members(int cluster);
+  // The same without building any list that was dropped; `found` is scratch space.
+  Items members(int cluster, std::vector<int>& found) const;
   int cluster_of(int item) const;
   std::vector<int> clusters() const;
   const std::vector<int>& labels() const { return labels_; }

@@ -246,7 +246,8 @@ void State::update_parameters(Context& context) {
 
 void State::recompute(int cluster) {
   table_->clear(cluster);
-  table_->update(cluster, members(cluster));
+  std::vector<int> found;
+  table_->update(cluster, membership_.members(cluster, found));
 }
 
 // Brings the list of occupied clusters in line after a cluster's members have changed.

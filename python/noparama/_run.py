@@ -203,8 +203,14 @@ def _sample(
 
     with _keeping(last_fit):
         with request.runner(job) as runner:
+            sure_to_end = request.max_seconds is None and request.checkpoint.path is None
             chains.run(
-                runner, min(wanted, most), request.max_seconds, request.progress, after_round
+                runner,
+                min(wanted, most),
+                request.max_seconds,
+                request.progress,
+                after_round,
+                sure_to_end,
             )
         fit = last_fit()
     assert fit is not None

@@ -16,6 +16,10 @@ from noparama._sampling._job import Job
 from noparama._sampling._progress import progress_bar
 from noparama._sampling._runners import Round, Runner
 
+_MANY_ROWS = 50_000
+# A run that asks for more draws than this may well be meant to end by Ctrl-C.
+_FURTHEST_PLAN = 1024
+
 
 @dataclass(frozen=True)
 class _Finished:
@@ -64,17 +68,21 @@ class Chains:
         max_seconds: float | None,
         progress: bool | None,
         after_round: Callable[[], None],
+        sure_to_end: bool,
     ) -> None:
         """Goes on until there are `draws` in all, or the time is spent and there is one."""
         started = time.perf_counter()
         length = 1
+        # What is kept depends only on the draws so far, so a run that stops equals one that was
+        # meant to. But on many rows it is too costly to record partitions that the end will drop.
+        expected = draws if sure_to_end and len(self.job.rows) >= _MANY_ROWS else 0
         with progress_bar(self._last_sweep(draws) - self.sweeps, progress) as advance:
             while (first := self.sweeps) < self._last_sweep(draws):
                 last = first + length
                 if max_seconds is None or time.perf_counter() - started < max_seconds / 4:
                     last = runner.round_end(first, last)
                 began = time.perf_counter()
-                self._round(runner, min(last, self._last_sweep(draws)))
+                self._round(runner, min(last, self._last_sweep(draws)), expected)
                 rate = (self.sweeps - first) / (time.perf_counter() - began + 1e-9)
                 advance(self.sweeps - first)
                 after_round()
@@ -97,11 +105,17 @@ class Chains:
         trace = np.empty((job.chains, self.count, job.trace_columns))
         partitions = np.empty((job.chains, kept, len(job.rows)), np.int32)
         for chain, pieces in enumerate(finished.stretches):
+            filled = 0
+            for index, piece in enumerate(pieces):
+                place = partitions[chain, filled : filled + len(piece.partitions)]
+                place[...] = piece.partitions
+                pieces[index] = dataclasses.replace(piece, partitions=place)
+                filled += len(place)
             joined = Stretch(
                 0,
                 finished.strides,
                 np.concatenate([piece.trace for piece in pieces], out=trace[chain]),
-                np.concatenate([piece.partitions for piece in pieces], out=partitions[chain]),
+                partitions[chain],
                 np.concatenate([piece.sizes for piece in pieces]),
                 np.concatenate([piece.parameters for piece in pieces]),
             )
@@ -120,11 +134,11 @@ class Chains:
     def _last_sweep(self, draws: int) -> int:
         return self.job.burn + draws * self.job.thin
 
-    def _round(self, runner: Runner, last: int) -> None:
+    def _round(self, runner: Runner, last: int, expected: int) -> None:
         job, before = self.job, self._finished
-        # What is kept depends only on the draws so far, so a run that stops here equals a run that
-        # was meant to. The strides of a saved fit can be longer if another version chose them.
-        strides = Strides(*map(max, job.strides(job.draws_in(last)), before.strides))
+        # The strides of a saved fit can be longer if another version chose them.
+        planned = job.strides(max(job.draws_in(last), min(expected, _FURTHEST_PLAN)))
+        strides = Strides(*map(max, planned, before.strides))
         sweeps = Round(before.sweeps, last, job.burn, job.thin, strides)
         outcomes = runner.make(sweeps, before.bookmarks)
         stretches = []

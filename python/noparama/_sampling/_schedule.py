@@ -54,10 +54,10 @@ def _automatic(rows: int, shape: Shape, prior: PartitionPrior) -> list[Settings]
         if not shape.conjugate:
             return [_repeated(Settings("sams", screened | {"levels": 6}), 2, 4), slice_sweep]
         directed = Settings("directed_sams", screened | {"cap": rows // 200})
-        return [
-            _repeated(directed, min(64, 4 + rows // 1600), 8 if rows < _HUGE else 16),
-            slice_sweep,
-        ]
+        if rows < _HUGE:
+            return [_repeated(directed, min(64, 4 + rows // 1600), 8), slice_sweep]
+        early = Settings("repeat", {"times": 32, "period": 8, "until": 64}, (directed,))
+        return [early, _repeated(directed, 64, 32), slice_sweep]
     sams = Settings("sams", screened | {"levels": 2 if shape.conjugate else 3})
     scan_period = min(16, rows // (_ROWS_PER_PARAMETER * shape.parameters))
     if shape.conjugate and can_slice and scan_period > 1:

@@ -23,12 +23,12 @@ class Checkpoint:
             from noparama._saving._atomic import check_writable
 
             check_writable(path)
-        self._path = path
+        self.path = path
         self._last = time.perf_counter()
         self._cost = 0.0
 
     def check_content(self, model: Model, job: Job) -> None:
-        if self._path is not None:
+        if self.path is not None:
             from noparama._saving._archive import flatten
 
             flatten((model, job.encoding, job.prior))
@@ -36,14 +36,14 @@ class Checkpoint:
     def is_due(self, draws: int) -> bool:
         least = _SECONDS_APART if draws else _SECONDS_APART_IN_BURN_IN
         pause = max(least, self._cost / _SHARE_OF_TIME)
-        return self._path is not None and time.perf_counter() - self._last >= pause
+        return self.path is not None and time.perf_counter() - self._last >= pause
 
     def write(self, fit: Fit) -> None:
-        if self._path is None:
+        if self.path is None:
             return
         began = time.perf_counter()
         try:
-            fit.save(self._path)
+            fit.save(self.path)
         except OSError as error:
             warnings.warn(f"the checkpoint was not updated: {error}", stacklevel=2)
         self._last = time.perf_counter()

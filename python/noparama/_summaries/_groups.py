@@ -105,7 +105,8 @@ def _neighbours(normals: _Normals) -> Labels:
     distances = np.empty_like(reach)
     for k, offsets in enumerate(means - mean for mean in means):
         distances[k] = np.sum(offsets**2, axis=1)
-        reach[k] = np.sqrt(np.abs(np.sum(offsets @ covariances[k] * offsets, axis=1)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            reach[k] = np.sqrt(np.abs(np.sum(offsets @ covariances[k] * offsets, axis=1)))
     near = distances <= _APART * (reach + reach.T)
     pairs = np.argwhere(np.triu(near, 1)).astype(np.int32)
     batches = 1 + len(pairs) * (covariances[0].size + _GRID) // _BATCH_ENTRIES
