@@ -10,7 +10,7 @@ import noparama as nop
 from noparama._sampling._schedule import NAMES
 from noparama.metrics import adjusted_rand_index
 
-SECONDS = 4
+SECONDS = 1
 
 
 def standardised(x):
@@ -25,7 +25,7 @@ def efficiency():
         rows.append([f"`{name}`"])
         for x in sets.values():
             options = {"chains": 1, "threads": 1, "burn": 100, "draws": 50_000, "seed": 0}
-            fit = run(x, **common_prior(x), sampler=name, max_seconds=SECONDS, **options)
+            fit = run(x, **common_prior(x), sampler=name, max_seconds=2 * SECONDS, **options)
             rates = [
                 effective_samples(fit.trace[k]) / fit.seconds for k in ("n_clusters", "entropy")
             ]

@@ -58,17 +58,19 @@ class Search {
   }
 
   // The loss is a hair lower if rows torn between clusters stand apart, though no draw sets them
-  // apart. So a cluster is shared out if its rows are mostly drawn inside much larger ones.
+  // apart. So a cluster is shared out if its rows are mostly drawn inside much larger ones. On
+  // few rows that must be nearly always, or some draw could have a lower loss than the result.
   void dissolve_phantoms() {
     const std::vector<int> owner = owners(), sizes = sizes_;
     const auto hosts = [&](int cell, int k) {
       return sizes[owner[cell]] >= std::max<std::int64_t>(kLeastHost, std::int64_t{5} * sizes[k]);
     };
+    const double needed = std::ssize(histories_->row_of_item) < kManyItems ? 0.9 : 0.5;
     std::vector<char> phantom(clusters());
     for (int k = 0; k < clusters(); ++k) {
       double hosted = 0;
       for (int cell = 0; cell < cells(); ++cell) hosted += hosts(cell, k) * counts_[k][cell];
-      phantom[k] = 2 * hosted > 1.0 * sizes[k] * histories_->length;
+      phantom[k] = hosted > needed * sizes[k] * histories_->length;
     }
     for (int row = 0; row < histories_->rows(); ++row) {
       if (!phantom[labels_[row]]) continue;
@@ -86,7 +88,7 @@ class Search {
 
  private:
   static constexpr double kLeastGain = 1e-7;
-  static constexpr int kLeastHost = 20;
+  static constexpr int kLeastHost = 20, kManyItems = 2000;
 
   int clusters() const { return static_cast<int>(sizes_.size()); }
   int cells() const { return histories_->first_cells.back(); }
