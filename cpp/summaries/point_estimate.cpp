@@ -74,12 +74,12 @@ class Search {
     }
     for (int row = 0; row < histories_->rows(); ++row) {
       if (!phantom[labels_[row]]) continue;
-      std::vector<int> votes(clusters());
+      std::set<int> met;
       for (const int cell : histories_->of(row)) {
-        votes[owner[cell]] += hosts(cell, labels_[row]) && !phantom[owner[cell]];
+        if (hosts(cell, labels_[row]) && !phantom[owner[cell]]) met.insert(owner[cell]);
       }
-      const auto best = std::ranges::max_element(votes);
-      if (*best > 0) move(row, static_cast<int>(best - votes.begin()));
+      if (met.empty()) continue;
+      move(row, std::ranges::min(met, {}, [&](int k) { return change(row, k, 1); }));
     }
   }
 
