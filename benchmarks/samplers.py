@@ -45,15 +45,13 @@ def escape_seconds(x, truth, sampler, init, seed):
 
 
 def escape():
-    sets = [nop.datasets.blobs(rows, 6, 8, 8, seed=1) for rows in (400, 10_000)]
+    sets = [nop.datasets.blobs(rows, 6, 8, 8, seed=1) for rows in (400, 4000)]
     rows = []
     for name in NAMES:
         rows.append([f"`{name}`"])
         for x, truth in sets:
             for init in (1, len(x)):
-                seconds = statistics.median(
-                    escape_seconds(x, truth, name, init, s) for s in range(3)
-                )
+                seconds = escape_seconds(x, truth, name, init, seed=0)
                 rows[-1].append(1e3 * seconds if seconds < np.inf else f"over {SECONDS} s")
     starts = [f"{len(x):,} rows, from {start}" for x, _ in sets for start in ("1", "n")]
     return table(["Sampler", *starts], rows)
