@@ -29,6 +29,9 @@ class Raw(nop.samplers.Sampler):
         return [self.settings]
 
 
+LOOKING_AHEAD = Raw(Settings("algorithm3", {"always_ahead": 1}))
+
+
 @functools.cache
 def partitions(n):
     """Every partition of n items, a row of labels each."""

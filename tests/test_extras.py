@@ -14,7 +14,7 @@ import noparama as nop
 from noparama.cli import main
 
 data = str(nop.datasets.path("faithful"))
-fit = nop.run(data, draws=50, seed=1)
+fit = nop.run(data, seed=1)
 assert "2 clusters" in repr(fit) and len(fit.clusters) == 2 and len(fit.diagnostics)
 table = nop.compare([data], ["auto"], draws=50, seed=1)
 assert table["error"].isna().all()

@@ -63,6 +63,7 @@ def test_a_start_with_a_cluster_for_each_row_gathers_on_large_data():
 def test_traces_describe_the_partitions():
     model = models.Gaussian(mean=0, kappa=0.1, dof=4, scale=300)
     fit = nop.run(X, model, prior=priors.DirichletProcess(1), **SHORT)
+    assert fit.partitions.dtype == np.int32
     assert fit.trace.keys() == {"n_clusters", "entropy", "log_joint"}
     for draw, labels in enumerate(fit.partitions[0]):
         sizes = np.bincount(labels)
@@ -71,6 +72,16 @@ def test_traces_describe_the_partitions():
         assert fit.trace["n_clusters"][0, draw] == len(sizes)
         assert fit.trace["entropy"][0, draw] == pytest.approx(-sizes @ np.log(sizes / 6) / 6)
         assert fit.trace["log_joint"][0, draw] == pytest.approx(log_prior + marginals)
+
+
+def test_labels_stay_whole_when_the_clusters_outgrow_a_byte(tmp_path):
+    x, prior = np.random.default_rng(0).normal(size=2000), priors.DirichletProcess(100)
+    fit = nop.run(x, prior=prior, sampler="algorithm3", init=1, chains=2, burn=0, draws=60, seed=0)
+    counts = fit.trace["n_clusters"]
+    assert counts.min() < 256 < counts.max()
+    assert np.array_equal(fit.partitions.max(axis=2) + 1, counts)
+    fit.save(tmp_path / "fit")
+    assert np.array_equal(nop.load(tmp_path / "fit").partitions, fit.partitions)
 
 
 def test_thinning_keeps_every_nth_sweep():

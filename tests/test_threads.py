@@ -26,6 +26,8 @@ def assert_same(first, second):
         (SEPARATED[:300], {"chains": 3}),
         (SEPARATED, {"chains": 2, "burn": 125}),
         (OVERLAPPING, {}),
+        (np.tile(OVERLAPPING, (3, 1)), {}),
+        (nop.datasets.blobs(5000, 20, 4, 9, seed=0)[0], {}),
         (SEPARATED, {"sampler": "blocked"}),
         (SEPARATED, {"model": "independent_gaussian"}),
     ],

@@ -25,10 +25,13 @@ py::tuple advance(Chain& chain, std::int64_t first, std::int64_t last, std::int6
   }
   const Recording recording{burn, thin, partition_stride, component_stride};
   const py::ssize_t kept = recording.partitions_in(last) - recording.partitions_in(first);
-  Array<int> partitions({kept, py::ssize_t{chain.items()}});
+  const std::vector<py::ssize_t> shape{kept, chain.items()};
+  Array<std::uint8_t> bytes(shape);
   Draws draws;
-  draws.partitions = partitions.mutable_data();
+  draws.partitions.narrow = {bytes.mutable_data(), static_cast<std::size_t>(bytes.size())};
   without_gil([&] { chain.advance(first, last, recording, draws, threads); });
+  py::array partitions = bytes;
+  if (!draws.partitions.wide.empty()) partitions = Array<int>(shape, draws.partitions.wide.data());
   return py::make_tuple(to_array(draws.trace), partitions, to_array(draws.sizes),
                         to_array(draws.parameters));
 }

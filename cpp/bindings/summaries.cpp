@@ -11,19 +11,23 @@ using Reals = const Array<double>&;
 using Integers = const Array<int>&;
 
 // The rows of `partitions` that are `chosen`.
-std::vector<const int*> draws_of(Integers partitions, Integers chosen) {
-  if (partitions.ndim() != 2 || chosen.size() == 0) {
-    throw std::invalid_argument("expected a row for each draw");
+std::vector<DrawnLabels> draws_of(const py::array& partitions, Integers chosen) {
+  const bool narrow = py::isinstance<Array<std::uint8_t>>(partitions);
+  if (!(narrow || py::isinstance<Array<int>>(partitions)) || partitions.ndim() != 2 ||
+      chosen.size() == 0) {
+    throw std::invalid_argument("expected a contiguous row of uint8 or int32 for each draw");
   }
-  std::vector<const int*> draws;
+  std::vector<DrawnLabels> draws;
   for (const int t : flat(chosen)) {
     if (t < 0 || t >= partitions.shape(0)) throw std::out_of_range("unknown draw");
-    draws.push_back(partitions.data(t));
+    const void* const row = partitions.data(t);
+    draws.push_back(narrow ? DrawnLabels(static_cast<const std::uint8_t*>(row))
+                           : DrawnLabels(static_cast<const int*>(row)));
   }
   return draws;
 }
 
-Array<int> estimate(Integers partitions, Integers chosen, bool binder) {
+Array<int> estimate(const py::array& partitions, Integers chosen, bool binder) {
   const auto draws = draws_of(partitions, chosen);
   const int items = static_cast<int>(partitions.shape(1));
   return to_array(without_gil([&] {
@@ -31,7 +35,7 @@ Array<int> estimate(Integers partitions, Integers chosen, bool binder) {
   }));
 }
 
-Array<int> cells(Integers partitions, Integers chosen, Integers labels) {
+Array<int> cells(const py::array& partitions, Integers chosen, Integers labels) {
   const auto draws = draws_of(partitions, chosen);
   if (labels.size() != partitions.shape(1)) throw std::invalid_argument("a label is missing");
   return to_array(without_gil([&] { return overlaps(draws, flat(labels)); }));
@@ -49,7 +53,8 @@ Array<double> matrix(py::ssize_t rows, py::ssize_t columns, int threads, Work wo
   return out;
 }
 
-Array<double> similarity(Integers partitions, Integers chosen, Integers items, int threads) {
+Array<double> similarity(const py::array& partitions, Integers chosen, Integers items,
+                         int threads) {
   const auto draws = draws_of(partitions, chosen);
   for (const int item : flat(items)) {
     if (item < 0 || item >= partitions.shape(1)) throw std::out_of_range("unknown item");

@@ -9,6 +9,19 @@ enum Purpose { kStart, kRebuild, kSweep, kRecord };
 
 }  // namespace
 
+void Partitions::append(const State& state, Workers& workers) {
+  if (wide.empty() && state.cluster_count() > 256) {
+    wide.resize(narrow.size());
+    std::copy_n(narrow.begin(), written, wide.begin());
+  }
+  if (wide.empty()) {
+    state.write_labels(&narrow[written], workers);
+  } else {
+    state.write_labels(&wide[written], workers);
+  }
+  written += state.items();
+}
+
 Chain::Chain(Problem problem, std::vector<Settings> moves, std::uint64_t key, Bookmark bookmark)
     : problem_(std::move(problem)),
       move_settings_(std::move(moves)),
@@ -61,10 +74,7 @@ void Chain::record(std::int64_t draw, const Recording& recording, Draws& draws, 
                      {static_cast<double>(state_->cluster_count()), entropy, state_->log_joint()});
   for (const double value : state_->hyperparameters()) draws.trace.push_back(value);
 
-  if (draw % recording.partition_stride == 0) {
-    state_->write_labels(draws.partitions);
-    draws.partitions += items();
-  }
+  if (draw % recording.partition_stride == 0) draws.partitions.append(*state_, context.workers);
   if (draw % recording.component_stride == 0) {
     for (const int cluster : state_->clusters()) draws.sizes.push_back(state_->size(cluster));
     state_->pack_parameters(context, draws.parameters);

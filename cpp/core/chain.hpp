@@ -18,10 +18,20 @@ struct Recording {
   }
 };
 
+// The kept partitions, one after the other. A label takes a byte of the caller's buffer until one
+// does not fit; from then on all are in `wide`.
+struct Partitions {
+  void append(const State& state, Workers& workers);
+
+  std::span<std::uint8_t> narrow;
+  std::vector<int> wide;
+  std::size_t written = 0;
+};
+
 struct Draws {
   std::vector<double> trace;  // per draw: clusters, entropy, log joint, then the hyperparameters
-  int* partitions = nullptr;  // the caller's buffer, a row per kept draw
-  std::vector<int> sizes;     // per cluster of each draw that keeps its components
+  Partitions partitions;
+  std::vector<int> sizes;  // per cluster of each draw that keeps its components
   std::vector<double> parameters;
 };
 

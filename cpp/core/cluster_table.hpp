@@ -18,7 +18,7 @@ struct Seed {
 // interface, which they call once per point or tile, never per point and cluster. Scores are added
 // to the output, so that the table of a product of families is the tables of its parts in turn.
 // Calls for different clusters may run at once, except those that change the hyperparameters or
-// the number of clusters and add_log_predictive.
+// the number of clusters and those for the predictive.
 class ClusterTable {
  public:
   virtual ~ClusterTable() = default;
@@ -42,6 +42,10 @@ class ClusterTable {
   // Conjugate families only. The item counts as left out of `own`, if that is among `clusters`.
   virtual double log_marginal(int cluster) = 0;
   virtual void add_log_predictive(int item, Clusters clusters, int own, double* out) = 0;
+  // The same for up to kTile items, laid out as by add_scores(). `own` has each item's cluster.
+  virtual void add_predictive_scores(Items items, Clusters clusters, Clusters own, double* scores);
+  // Whether that takes a short tile as long as a full one, but is much faster for each item.
+  virtual bool predicts_by_tile() const = 0;
 
   // Parameters.
   virtual void add_log_likelihood(int item, Clusters clusters, double* out) const = 0;

@@ -9,6 +9,8 @@ namespace noparama {
 // Points are scored this many at a time, with vector lanes across the points.
 inline constexpr int kTile = 32;
 
+inline constexpr int kNoCluster = -1;
+
 using Items = std::span<const int>;
 using Clusters = std::span<const int>;
 

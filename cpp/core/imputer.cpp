@@ -39,8 +39,8 @@ void Imputer::start_from_parameters(Items labels, Rng& rng) {
 void Imputer::start_from_arrivals(std::span<const Traffic> traffic) {
   std::vector<int> labels(state_.items());
   for (const Traffic& part : traffic) {
-    for (int cluster = 0; cluster < std::ssize(part.arrivals); ++cluster) {
-      for (const int item : part.arrivals[cluster]) labels[item] = cluster;
+    for (const int cluster : part.touched()) {
+      for (const int item : part.arrivals(cluster)) labels[item] = cluster;
     }
   }
   Rng rng(0);

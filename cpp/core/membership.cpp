@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/scratch.hpp"
+
 namespace noparama {
 
 Membership::Membership(int items) {
@@ -54,13 +56,8 @@ void Membership::retract(int item) {
 Items Membership::members(int cluster) {
   check_cluster(cluster);
   if (!listed_) {
-    std::vector<int> filled(lists_.size());
-    for (std::size_t k = 0; k < lists_.size(); ++k) lists_[k].resize(sizes_[k]);
-    for (int item = 0; item < std::ssize(labels_); ++item) {
-      const int k = labels_[item];
-      if (k != kNoCluster) lists_[k][positions_[item] = filled[k]++] = item;
-    }
-    listed_ = true;
+    Workers alone(1);
+    list_members(alone);
   }
   return lists_[cluster];
 }
@@ -98,10 +95,61 @@ void Membership::reassign(int cluster, Items items) {
   }
 }
 
-void Membership::exchange(int cluster, Items arrivals, int departures) {
-  if (listed_) return reassign(cluster, arrivals);
-  for (const int item : arrivals) labels_[item] = cluster;
-  sizes_[cluster] += static_cast<int>(arrivals.size()) - departures;
+int Membership::exchange(std::span<const Traffic> traffic, Workers& workers) {
+  int moved = 0;
+  for (const Traffic& part : traffic) {
+    for (const int k : part.touched()) moved += static_cast<int>(part.arrivals(k).size());
+  }
+  listed_ = listed_ && moved <= std::max<std::ptrdiff_t>(16, std::ssize(labels_) / 32);
+  for (const Traffic& part : traffic) {
+    for (const int k : part.touched()) {
+      if (listed_) {
+        reassign(k, part.arrivals(k));
+      } else {
+        sizes_[k] +=
+            static_cast<int>(std::ssize(part.arrivals(k)) - std::ssize(part.departures(k)));
+      }
+    }
+  }
+  workers.run(listed_ ? 0 : static_cast<int>(traffic.size()), moved > kSpreadItems, [&](int part) {
+    for (const int k : traffic[part].touched()) {
+      for (const int item : traffic[part].arrivals(k)) labels_[item] = k;
+    }
+  });
+  return moved;
+}
+
+void Membership::assign_all(Items labels) {
+  listed_ = false;
+  std::ranges::copy(labels, labels_.begin());
+  for (const int cluster : labels) ++sizes_[cluster];
+}
+
+// Lists come out in the order of the items, however the work is divided.
+void Membership::list_members(Workers& workers) {
+  if (listed_) return;
+  const int items = static_cast<int>(labels_.size());
+  const Chunks chunks(items, std::max(kSpreadItems, items / workers.threads() + 1));
+  // For each chunk and cluster, the members in earlier chunks. The padding spares false sharing.
+  const std::size_t stride = lists_.size() + 16;
+  auto& earlier = scratch<std::vector<int>, Membership>();
+  earlier.assign(chunks.count() * stride, 0);
+  workers.run(chunks.count() - 1, true, [&](int chunk) {
+    int* const counts = &earlier[(chunk + 1) * stride];
+    for (int item = chunks.first(chunk), last = chunks.last(chunk); item < last; ++item) {
+      if (labels_[item] != kNoCluster) ++counts[labels_[item]];
+    }
+  });
+  for (std::size_t at = stride; at < earlier.size(); ++at) earlier[at] += earlier[at - stride];
+  for (std::size_t k = 0; k < lists_.size(); ++k) lists_[k].resize(sizes_[k]);
+  workers.run(chunks.count(), true, [&](int chunk) {
+    int* const filled = &earlier[chunk * stride];
+    for (int item = chunks.first(chunk), last = chunks.last(chunk); item < last; ++item) {
+      const int k = labels_[item];
+      if (k != kNoCluster) lists_[k][positions_[item] = filled[k]++] = item;
+    }
+  });
+  listed_ = true;
 }
 
 void Membership::swap_members(int cluster, int first, int second) {

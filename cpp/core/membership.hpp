@@ -2,11 +2,10 @@
 
 #include <vector>
 
-#include "core/data.hpp"
+#include "core/traffic.hpp"
+#include "core/workers.hpp"
 
 namespace noparama {
-
-inline constexpr int kNoCluster = -1;
 
 // The clusters × items matrix with at most one 1 per column. An update is O(1), and one that
 // throws changes nothing. The id of a removed cluster may be handed out again.
@@ -29,11 +28,13 @@ class Membership {
 
   // Moves items from wherever they are. Unchecked: this is the samplers' bulk path.
   void reassign(int cluster, Items items);
-  // The same for all of a cluster's traffic at once, valid once every cluster has had its turn.
-  // While there are no lists, it spares reading each item's old label.
-  void exchange(int cluster, Items arrivals, int departures);
-  // Stops keeping member lists until one is asked for: cheaper when many items move at once.
-  void drop_lists() { listed_ = false; }
+  // The same for a parallel step; returns how many moved. If they are many, member lists are
+  // dropped until one is asked for.
+  int exchange(std::span<const Traffic> traffic, Workers& workers);
+  // The same for every item, none of which may be assigned yet.
+  void assign_all(Items labels);
+  // Builds dropped lists now, on all threads.
+  void list_members(Workers& workers);
   // The order of a member list means nothing, so a sampler may shuffle it in place.
   void swap_members(int cluster, int first, int second);
 

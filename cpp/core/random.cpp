@@ -1,20 +1,50 @@
 #include "core/random.hpp"
 
-namespace noparama {
+#include <array>
 
-// Marsaglia's polar method.
+namespace noparama {
+namespace {
+
+// Layers of equal area that cover exp(−x² / 2). Layer i is widths[i] wide, and lies between
+// heights[i] and heights[i + 1]; layer 0 stands for the base and the tail.
+struct Ziggurat {
+  static constexpr int kLayers = 256;
+  // The one value for which the last layer ends at height 1.
+  static constexpr double kTail = 3.6541528853610088;
+
+  Ziggurat() {
+    heights[1] = std::exp(-0.5 * square(widths[1] = kTail));
+    const double area = kTail * heights[1] +
+                        std::sqrt(0.5 * std::numbers::pi) * std::erfc(kTail / std::numbers::sqrt2);
+    widths[0] = area / heights[1];
+    for (int i = 2; i < kLayers; ++i) {
+      heights[i] = heights[i - 1] + area / widths[i - 1];
+      widths[i] = std::sqrt(-2 * std::log(heights[i]));
+    }
+    heights[kLayers] = 1;
+  }
+
+  std::array<double, kLayers + 1> widths{}, heights{};
+};
+
+const Ziggurat ziggurat;
+
+}  // namespace
+
+// Marsaglia and Tsang's (2000) ziggurat, with separate bits for the layer and the place in it.
 double Rng::normal() {
-  has_spare_ = !has_spare_;
-  if (!has_spare_) return spare_normal_;
-  double x, y, radius;
-  do {
-    x = 2 * uniform() - 1;
-    y = 2 * uniform() - 1;
-    radius = x * x + y * y;
-  } while (radius >= 1);
-  const double scale = std::sqrt(-2 * std::log(radius) / radius);
-  spare_normal_ = y * scale;
-  return x * scale;
+  const auto& [widths, heights] = ziggurat;
+  while (true) {
+    const std::uint64_t bits = mix(key_ += kStep), layer = bits % Ziggurat::kLayers;
+    const double x = (2 * to_unit(bits) - 1) * widths[layer];
+    if (std::abs(x) < widths[layer + 1]) return x;
+    while (layer == 0) {
+      const double beyond = -std::log(uniform()) / Ziggurat::kTail;
+      if (-2 * std::log(uniform()) > square(beyond))
+        return std::copysign(Ziggurat::kTail + beyond, x);
+    }
+    if (std::lerp(heights[layer], heights[layer + 1], uniform()) < std::exp(-0.5 * x * x)) return x;
+  }
 }
 
 // Marsaglia and Tsang (2000).
@@ -40,6 +70,7 @@ double Rng::log_gamma_draw(double shape) {
 }
 
 double Rng::beta(double a, double b) {
+  if (a == 1 && b > 0) return -std::expm1(std::log(uniform()) / b);
   const double first = log_gamma_draw(a);
   return 1 / (1 + std::exp(log_gamma_draw(b) - first));
 }

@@ -41,8 +41,6 @@ class Rng {
   }
 
   std::uint64_t key_;
-  double spare_normal_ = 0;
-  bool has_spare_ = false;
 };
 
 // One update of x that leaves exp(log_density) invariant (Neal 2003, stepping out and shrinkage).

@@ -1,12 +1,10 @@
 #include "core/state.hpp"
 
 #include "core/imputer.hpp"
+#include "kernels/gappy_tile.hpp"
 
 namespace noparama {
 namespace {
-
-// Work on fewer items than this is not worth sharing between threads.
-constexpr int kSpreadItems = 4096;
 
 Settings with_items(Settings prior, int items) {
   prior.values["items"] = {static_cast<double>(items)};
@@ -21,13 +19,6 @@ Settings for_fitting(Settings family) {
 }
 
 }  // namespace
-
-void Traffic::reset(int clusters) {
-  for (auto* lists : {&arrivals, &departures}) {
-    lists->resize(clusters);
-    for (auto& list : *lists) list.clear();
-  }
-}
 
 State::State(const Problem& problem, std::span<const double> hyperparameters)
     : data_(problem.data),
@@ -49,13 +40,11 @@ State::State(const Problem& problem, const Snapshot& snapshot, Context& context)
   if (std::ssize(snapshot.labels) != items() || items() == 0) {
     throw std::invalid_argument("there must be one label for each row");
   }
-  membership_.drop_lists();
-  for (int item = 0; item < items(); ++item) {
-    const int cluster = snapshot.labels[item];
-    if (cluster < 0 || cluster >= items()) throw std::invalid_argument("a label is out of range");
-    while (id_limit() <= cluster) open();
-    membership_.reassign(cluster, {&item, 1});
-  }
+  const auto [least, most] = std::ranges::minmax(snapshot.labels);
+  if (least < 0 || most >= items()) throw std::invalid_argument("a label is out of range");
+  while (id_limit() <= most) open();
+  membership_.assign_all(snapshot.labels);
+  list_members(context.workers);
   if (id_limit() > prior_->capacity()) {
     throw std::invalid_argument("the start has more clusters than the prior allows");
   }
@@ -96,7 +85,6 @@ int State::shuffle_member(int cluster, int position, Rng& rng) {
 }
 
 bool State::is_imputed(int item) const {
-  const auto is_gap = [](double value) { return std::isnan(value); };
   return imputer_ && std::any_of(data_.row(item), data_.row(item) + data_.columns, is_gap);
 }
 
@@ -129,35 +117,28 @@ void State::retract(int item) {
 
 int State::relocate(std::span<const Traffic> traffic, Workers& workers) {
   if (imputer_ && !imputer_->started()) imputer_->start_from_arrivals(traffic);
+  const int moved = membership_.exchange(traffic, workers);
   enum Outcome : char { untouched, updated, inaccurate };
-  std::vector<Outcome> outcomes(id_limit(), untouched);
-  std::vector<int> touched;
-  int moved = 0;
+  auto& outcomes = scratch<std::vector<Outcome>>();
+  auto& touched = scratch<std::vector<int>, Outcome>();
+  outcomes.assign(id_limit(), untouched);
+  touched.clear();
+  for (const Traffic& part : traffic) {
+    for (const int k : part.touched()) outcomes[k] = updated;
+  }
   for (int k = 0; k < id_limit(); ++k) {
-    for (const Traffic& part : traffic) {
-      moved += static_cast<int>(part.arrivals[k].size());
-      if (!part.arrivals[k].empty() || !part.departures[k].empty()) outcomes[k] = updated;
-    }
     if (outcomes[k] == updated) touched.push_back(k);
   }
-  if (moved > 64 && moved > items() / 32) membership_.drop_lists();
 
-  // Task 0 moves the labels while the others, one to a cluster, move the statistics.
-  workers.run(static_cast<int>(touched.size()) + 1, moved > kSpreadItems, [&](int task) {
-    if (task == 0) {
-      for (const Traffic& part : traffic) {
-        for (const int k : touched) {
-          membership_.exchange(k, part.arrivals[k], static_cast<int>(part.departures[k].size()));
-        }
-      }
-      return;
-    }
-    const int k = touched[task - 1];
-    thread_local std::vector<int> joined;
-    const auto all = [&](auto lists) -> Items {
+  workers.run(static_cast<int>(touched.size()), moved > kSpreadItems, [&](int task) {
+    const int k = touched[task];
+    const auto all = [&](Items (Traffic::*list)(int) const) -> Items {
+      if (traffic.size() == 1) return (traffic[0].*list)(k);
+      auto& joined = scratch<std::vector<int>, Traffic>();
       joined.clear();
       for (const Traffic& part : traffic) {
-        joined.insert(joined.end(), (part.*lists)[k].begin(), (part.*lists)[k].end());
+        const Items items = (part.*list)(k);
+        joined.insert(joined.end(), items.begin(), items.end());
       }
       return joined;
     };
@@ -221,23 +202,19 @@ std::vector<double> State::hyperparameters() const {
   return values;
 }
 
-void State::write_labels(int* out) const {
-  for (const int cluster : labels()) *out++ = rank_[cluster];
-}
-
 Snapshot State::snapshot(Context& context) {
   Snapshot result{std::vector<int>(items()), {}, hyperparameters()};
-  write_labels(result.labels.data());
+  write_labels(result.labels.data(), context.workers);
   if (stores_parameters()) pack_parameters(context, result.parameters);
   return result;
 }
 
 void State::update_parameters(Context& context) {
   const bool conjugate = table_->conjugate();
-  // Member lists are built on demand, which must happen before the threads read them.
-  if (!conjugate) members(occupied_[0]);
+  if (!conjugate) list_members(context.workers);
   const Rng streams = context.rng.fork();
-  context.workers.run(cluster_count(), !conjugate && items() > kSpreadItems, [&](int rank) {
+  const bool spread = conjugate ? has_many_parameters() : items() > kSpreadItems;
+  context.workers.run(cluster_count(), spread, [&](int rank) {
     const int k = occupied_[rank];
     Rng rng = streams.stream(rank);
     table_->update_parameters(k, conjugate ? Items() : members(k), rng);

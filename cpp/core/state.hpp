@@ -22,17 +22,6 @@ struct Snapshot {
   std::vector<double> hyperparameters;  // α, then the family's; empty means "as in the settings"
 };
 
-// The items that enter and leave each cluster in one parallel step, indexed by cluster.
-struct Traffic {
-  std::vector<std::vector<int>> arrivals, departures;
-
-  void reset(int clusters);
-  void add(int item, int from, int to) {
-    if (from != kNoCluster) departures[from].push_back(item);
-    arrivals[to].push_back(item);
-  }
-};
-
 // The partition with its clusters' statistics and parameters, which it keeps in step.
 // A cluster is open (an id with a place in the table) before it is occupied. Moves use open, empty
 // clusters as scratch space, and close them again; one that loses its last member closes itself.
@@ -59,10 +48,16 @@ class State {
   int label(int item) const { return membership_.labels()[item]; }
   const std::vector<int>& labels() const { return membership_.labels(); }
   Items members(int cluster) { return membership_.members(cluster); }
+  // Member lists are built on demand by one thread, unless this has all threads do it.
+  void list_members(Workers& workers) { membership_.list_members(workers); }
   // Swaps a random later member into `position` and returns it: one step of a lazy shuffle.
   int shuffle_member(int cluster, int position, Rng& rng);
   // Whether the table sees values of this item that are redrawn from sweep to sweep.
   bool is_imputed(int item) const;
+  // Whether work on each cluster's parameters is worth sharing between threads.
+  bool has_many_parameters() const {
+    return std::int64_t{table_->parameter_size()} * cluster_count() > 500;
+  }
 
   int open();
   void close_if_empty(int cluster);
@@ -84,7 +79,16 @@ class State {
   double log_joint();
   std::vector<double> hyperparameters() const;
   // Numbers the clusters in the order of clusters().
-  void write_labels(int* out) const;
+  template <class Label>
+  void write_labels(Label* out, Workers& workers) const {
+    const Chunks chunks(items(), 8 * kSpreadItems);
+    workers.run(chunks.count(), true, [&](int chunk) {
+      const int first = chunks.first(chunk), *const all = labels().data();
+      std::transform(
+          all + first, all + chunks.last(chunk), out + first,
+          [ranks = rank_.data()](int cluster) { return static_cast<Label>(ranks[cluster]); });
+    });
+  }
   Snapshot snapshot(Context& context);
 
  private:

@@ -1,7 +1,10 @@
 #include "core/workers.hpp"
 
 #include <chrono>
+#include <cstdint>
 #include <utility>
+
+#include "core/scratch.hpp"
 
 namespace noparama {
 namespace {
@@ -15,6 +18,10 @@ void await_change(const std::atomic<int>& value, int old) {
 
 }  // namespace
 
+Workers::Workers(int threads, const std::atomic<bool>* stop) : thread_count_(threads), stop_(stop) {
+  claim_thread_storage();
+}
+
 Workers::~Workers() {
   task_ = nullptr;
   ++round_;
@@ -22,43 +29,45 @@ Workers::~Workers() {
   for (auto& helper : helpers_) helper.join();
 }
 
-void Workers::run(int count, bool spread, const std::function<void(int)>& task) {
-  if (!spread || count < 2 || thread_count_ < 2) {
-    for (int index = 0; index < count; ++index) {
-      poll();
-      task(index);
-    }
-    return;
-  }
+void Workers::share_out(int count, const std::function<void(int)>& task) {
   if (round_ == 0) {
-    while (std::ssize(helpers_) + 1 < thread_count_) helpers_.emplace_back([this] { serve(); });
+    shares_ = std::vector<Share>(thread_count_);
+    while (std::ssize(helpers_) + 1 < thread_count_) {
+      helpers_.emplace_back(&Workers::serve, this, static_cast<int>(helpers_.size()) + 1);
+    }
   }
   task_ = &task;
-  task_count_ = count;
-  next_task_ = 0;
+  for (int thread = 0, first = 0; thread < thread_count_; first = shares_[thread++].end) {
+    shares_[thread].next = first;
+    shares_[thread].end = static_cast<int>(std::int64_t{count} * (thread + 1) / thread_count_);
+  }
   busy_helpers_ = thread_count_ - 1;
   ++round_;
   round_.notify_all();
-  take_tasks();
+  take_tasks(0);
   while (const int busy = busy_helpers_) await_change(busy_helpers_, busy);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void Workers::serve() {
+void Workers::serve(int thread) {
+  claim_thread_storage();
   for (int round = 0;; ++round) {
     await_change(round_, round);
     if (!task_) return;
-    take_tasks();
+    take_tasks(thread);
     --busy_helpers_;
     busy_helpers_.notify_one();
   }
 }
 
-void Workers::take_tasks() {
+void Workers::take_tasks(int thread) {
   try {
-    for (int index = next_task_++; index < task_count_; index = next_task_++) {
-      poll();
-      (*task_)(index);
+    for (int turn = 0; turn < thread_count_; ++turn) {
+      Share& share = shares_[(thread + turn) % thread_count_];
+      for (int index; share.next < share.end && (index = share.next++) < share.end;) {
+        poll();
+        (*task_)(index);
+      }
     }
   } catch (...) {
     const std::lock_guard lock(failure_mutex_);

@@ -17,6 +17,12 @@ struct LogPower {
   double constant, exponent = 0, base = 1;
 };
 
+// The same for each point of a tile.
+struct LogPowers {
+  double constant, exponent;
+  Lanes bases;
+};
+
 // `sign` is 1 to update and −1 to downdate; false means that cancellation has cost accuracy.
 // A faster `update(tile, sign)` is used if there is one.
 template <class S>
@@ -60,6 +66,13 @@ concept Conjugate =
       { family.log_predictive(posterior, row, leave_out) } -> std::same_as<LogPower>;
       family.draw(posterior, parameters, rng);
       family.estimate(posterior, parameters);
+    };
+
+// Optional, for a Conjugate family: the predictive of a whole tile, which has no gaps.
+template <class F>
+concept PredictingTiles =
+    requires(F family, typename F::Posterior posterior, Tile tile, bool leave_out) {
+      { family.log_predictive(posterior, tile, leave_out) } -> std::same_as<LogPowers>;
     };
 
 // The base and proposal densities must be normalised in the same coordinates.

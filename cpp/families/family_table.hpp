@@ -2,6 +2,7 @@
 
 #include "core/cluster_table.hpp"
 #include "families/family.hpp"
+#include "kernels/pack.hpp"
 
 namespace noparama {
 
@@ -74,6 +75,16 @@ class FamilyTable final : public ClusterTable {
       throw std::logic_error("this model has no closed predictive");
     }
   }
+
+  void add_predictive_scores(Items items, Clusters clusters, Clusters own,
+                             double* scores) override {
+    if constexpr (PredictingTiles<F>) {
+      if (!gaps_) return add_tile_predictives(gather(data_, items), clusters, own, scores);
+    }
+    ClusterTable::add_predictive_scores(items, clusters, own, scores);
+  }
+
+  bool predicts_by_tile() const override { return PredictingTiles<F> && !gaps_; }
 
   void add_log_likelihood(int item, Clusters clusters, double* out) const override {
     for (const int k : clusters) *out++ += family_.log_likelihood(parameters(k), data_.row(item));
@@ -238,6 +249,26 @@ class FamilyTable final : public ClusterTable {
   EIGEN_DONT_INLINE void add_observed_predictive(Row row, Clusters clusters, double* out) {
     for (const int k : clusters) {
       *out++ += F::log_observed_predictive(family_, posterior(entries_[k]), row);
+    }
+  }
+
+  void add_tile_predictives(const Tile& tile, Clusters clusters, Clusters own, double* scores) {
+    Lanes homes = Lanes::Constant(kNoCluster);
+    std::ranges::copy(own, homes.begin());
+    for (const int k : clusters) {
+      const LogPowers stranger = family_.log_predictive(posterior(entries_[k]), tile, false);
+      if (std::ranges::find(own, k) == own.end()) {
+        add_lanes(scores, stranger.constant + stranger.exponent * stranger.bases.log());
+      } else {
+        const LogPowers member = family_.log_predictive(posterior(entries_[k]), tile, true);
+        const auto each = [&](const Lanes& a, const Lanes& b) {
+          return where_equal(homes, k, a, b);
+        };
+        const Lanes logs = each(member.bases, stranger.bases).log();
+        add_lanes(scores, each(member.constant + member.exponent * logs,
+                               stranger.constant + stranger.exponent * logs));
+      }
+      scores += kTile;
     }
   }
 

@@ -18,9 +18,10 @@ class Gaussian : public NormalKernel<D> {
   // The predictive for a new row, or for a member once it is left out:
   // constant + exponent × log(1 + slope × |whitener (x − mean)|²).
   struct Predictive {
-    bool ready = false;
+    bool ready = false, has_offset = false;
     double constant = 0, exponent = 0, slope = 0;
     Matrix<D> whitener;
+    Vector<D> offset;  // whitener × mean, found when a tile first needs it
   };
 
   struct Posterior {
@@ -66,6 +67,14 @@ class Gaussian : public NormalKernel<D> {
     }
     const double base = 1 + t.slope * whitened_norm(t.whitener, row, post.mean);
     return {t.constant, t.exponent, std::max(base, 1e-300)};
+  }
+
+  LogPowers log_predictive(Posterior& post, const Tile& tile, bool leave_out) {
+    Predictive& t = post.predictive[leave_out];
+    if (!t.ready) prepare(post, leave_out);
+    if (!std::exchange(t.has_offset, true)) t.offset.noalias() = t.whitener.lazyProduct(post.mean);
+    const Lanes norms = whitened_norms(t.whitener, tile.columns, t.offset);
+    return {t.constant, t.exponent, (1 + t.slope * norms).max(1e-300)};
   }
 
   void draw(const Posterior& post, Parameters& p, Rng& rng) const {
@@ -138,6 +147,7 @@ class Gaussian : public NormalKernel<D> {
     t.constant = count_constant(static_cast<int>(post.count) - leave_out) +
                  0.5 * sign * dof * post.log_determinant + t.exponent * log_determinant;
     t.ready = true;
+    t.has_offset = false;
   }
 
   // The part of the predictive that depends on the count alone, remembered to spare the lgammas.

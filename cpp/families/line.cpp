@@ -216,7 +216,7 @@ class Line : public PlacedShape<LineParameters> {
 
   // Slice steps along directions in which the posterior is nearly independent.
   void update(const Statistics&, Members members, Parameters& p, Rng& rng) const {
-    thread_local Summary summary;
+    Summary& summary = scratch<Summary>();
     summary.read(members, p, segments_);
     const double count = summary.count(), root = std::sqrt(count + 1);
     // Each `move` is a flow that preserves volume in angle, place and log length.

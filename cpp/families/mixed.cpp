@@ -41,6 +41,13 @@ class MixedTable final : public ClusterTable {
   void add_log_predictive(int item, Clusters clusters, int own, double* out) override {
     each(&ClusterTable::add_log_predictive, item, clusters, own, out);
   }
+  void add_predictive_scores(Items items, Clusters clusters, Clusters own,
+                             double* scores) override {
+    each(&ClusterTable::add_predictive_scores, items, clusters, own, scores);
+  }
+  bool predicts_by_tile() const override {
+    return std::ranges::all_of(parts_, [](const Part& part) { return part->predicts_by_tile(); });
+  }
 
   void add_log_likelihood(int item, Clusters clusters, double* out) const override {
     each(&ClusterTable::add_log_likelihood, item, clusters, out);

@@ -41,8 +41,8 @@ struct Moments {
 
  private:
   bool combine_tile(const Tile& tile, const Lanes& weights, const Lanes& roots, int sign) {
-    thread_local LaneTable centred_buffer;
-    thread_local std::vector<double> centre_buffer;
+    auto& [centred_buffer, centre_buffer] =
+        scratch<std::pair<LaneTable, std::vector<double>>, Moments>();
     centred_buffer.resize(mean.size());
     centre_buffer.resize(mean.size());
     Lanes* const centred = centred_buffer.data();

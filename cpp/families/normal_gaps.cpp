@@ -56,7 +56,7 @@ class GapFactor {
 };
 
 GapFactor& factorised(Ellipsoid shape, const double* row) {
-  thread_local GapFactor factor;
+  GapFactor& factor = scratch<GapFactor>();
   factor.factorise(shape, row);
   return factor;
 }
@@ -72,7 +72,7 @@ void padded_precision(Ellipsoid shape, Matrix<>& precision) {
 
 Marginals marginals(const double* mean, const Matrix<>& precision, const GappyTile& tile) {
   const int d = static_cast<int>(tile.values.size()), m = tile.most_gaps;
-  thread_local LaneTable buffer;
+  auto& buffer = scratch<LaneTable, Marginals>();
   buffer.resize(std::max<std::size_t>(buffer.size(), 2 * d + 1 + 2 * m + m * (m + 1) / 2));
   Lanes *const residual = buffer.data(), *const pull = residual + d, *const solved = pull + d + 1;
   Lanes *const inverse_pivots = solved + m, *const lower = inverse_pivots + m;

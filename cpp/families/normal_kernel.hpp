@@ -29,7 +29,23 @@ struct NormalParameters {
 };
 
 // sup over y of power |M y + shift|² / 2 − |y|² / 2, where M = lower × upper⁻¹.
-double quadratic_excess(Matrix<> upper, const Matrix<>& lower, const Vector<>& shift, double power);
+template <int D>
+double quadratic_excess(Matrix<D> upper, const Matrix<D>& lower, const Vector<D>& shift,
+                        double power) {
+  Matrix<D> map;
+  invert_lower_in_place(upper);
+  multiply_lower(lower, upper, map);
+  Matrix<D> curvature = -power * map.transpose() * map;
+  // The margin keeps rounding from passing a form that is not really concave.
+  curvature.diagonal().array() += 1 - 1e-6;
+  if (!cholesky_in_place(curvature)) return kInfinity;
+  Vector<D> slope = power * map.transpose().lazyProduct(shift);
+  solve_lower(curvature, slope);
+  return 0.5 * (power * shift.squaredNorm() + slope.squaredNorm());
+}
+
+// Slow to compile, so it is done once.
+extern template double quadratic_excess(Matrix<>, const Matrix<>&, const Vector<>&, double);
 
 // The multivariate normal likelihood, for the families that differ only in their base measure.
 //

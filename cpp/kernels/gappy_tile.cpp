@@ -15,8 +15,7 @@ bool has_gaps(const Data& data) {
 }
 
 const GappyTile& gather_with_gaps(const Data& data, Items items) {
-  thread_local GappyTile buffer;
-  GappyTile& tile = buffer;
+  GappyTile& tile = scratch<GappyTile>();
   const int d = data.columns;
   tile.values.resize(d);
   tile.observed.resize(d);

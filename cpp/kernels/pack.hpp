@@ -44,6 +44,14 @@ EIGEN_ALWAYS_INLINE void for_each_pack(int first, Visit visit) {
 
 inline Pack splat(double value) { return value - Pack{}; }
 
+// Built in registers: a pack that is loaded just after its lanes were stored must wait for them.
+template <class Lane>
+EIGEN_ALWAYS_INLINE Pack pack_of(Lane lane) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) NOPARAMA_INLINE_LAMBDA {
+    return Pack{lane(I)...};
+  }(std::make_integer_sequence<int, kPackWidth>());
+}
+
 inline Pack load(const Lanes& lanes, int first) {
   Pack pack;
   std::memcpy(&pack, lanes.data() + first, sizeof pack);
@@ -56,6 +64,15 @@ inline void store(Lanes& lanes, int first, Pack pack) {
 
 // Gives `bound` for NaN.
 inline Pack at_least(Pack values, Pack bound) { return values > bound ? values : bound; }
+
+// `yes` in the lanes where keys == key, and `no` in the others.
+inline Lanes where_equal(const Lanes& keys, double key, const Lanes& yes, const Lanes& no) {
+  Lanes result;
+  for (int lane = 0; lane < kTile; lane += kPackWidth) {
+    store(result, lane, load(keys, lane) == splat(key) ? load(yes, lane) : load(no, lane));
+  }
+  return result;
+}
 
 // Bit `lane` is set where a[lane] < b[lane].
 inline std::uint32_t lanes_below(const Lanes& a, const Lanes& b) {

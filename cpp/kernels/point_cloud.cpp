@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "core/numeric.hpp"
+#include "core/scratch.hpp"
 #include "kernels/pack.hpp"
 
 namespace noparama {
@@ -73,8 +74,7 @@ PointCloud::Point PointCloud::point(int index) const {
 // Leaves no terms if all exponents are below −farthest.
 const PointCloud::Terms& PointCloud::weigh(const Point& query, double curvature,
                                            double farthest) const {
-  thread_local Terms buffer;
-  Terms& terms = buffer;
+  Terms& terms = scratch<Terms>();
   terms.count = 0;
   terms.total = 1;
   Point at, scale;

@@ -1,5 +1,7 @@
 #include "kernels/tile.hpp"
 
+#include "kernels/pack.hpp"
+
 // Eigen's packet types carry an aliasing attribute, which a template argument drops harmlessly.
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wignored-attributes"
@@ -10,7 +12,7 @@ namespace noparama {
 Tile gather(const Data& data, Items items) {
   namespace simd = Eigen::internal;
   using Packet = simd::packet_traits<double>::type;
-  thread_local LaneTable buffer;
+  auto& buffer = scratch<LaneTable, Tile>();
   const int width = data.columns, count = static_cast<int>(items.size());
   if (std::ssize(buffer) < width) buffer.resize(width);
   Lanes* const columns = buffer.data();
@@ -31,7 +33,9 @@ Tile gather(const Data& data, Items items) {
       for (int r = 0; r < kPacket; ++r) simd::pstoreu(&columns[j + r][first], block.packet[r]);
     }
     for (; j < width; ++j) {
-      for (int r = 0; r < kPacket; ++r) columns[j][first + r] = rows[r][j];
+      for (int r = 0; r < kPacket; r += kPackWidth) {
+        store(columns[j], first + r, pack_of([&](int lane) { return rows[r + lane][j]; }));
+      }
     }
   }
   return {columns, count};

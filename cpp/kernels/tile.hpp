@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/data.hpp"
+#include "core/scratch.hpp"
 #include "kernels/eigen.hpp"
 
 namespace noparama {

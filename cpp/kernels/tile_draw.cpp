@@ -2,18 +2,24 @@
 
 namespace noparama {
 
-TileDraw::TileDraw(State& state, std::span<const Component> components, Rng acceptance,
-                   Traffic& traffic)
+void Options::set(std::span<const Component> unsorted) {
+  components.assign(unsorted.begin(), unsorted.end());
+  std::ranges::sort(components, {},
+                    [](const Component& c) { return std::pair(-c.reach, c.cluster); });
+  clusters.resize(components.size());
+  std::ranges::transform(components, clusters.begin(), &Component::cluster);
+}
+
+TileDraw::TileDraw(State& state, const Options& options, Rng acceptance, Traffic& traffic)
     : state_(state),
-      components_(components.begin(), components.end()),
+      components_(options.components),
+      visible_(options.clusters),
       acceptance_(acceptance),
-      traffic_(traffic),
-      visible_(components.size()),
-      scores_(components.size()),
-      cumulative_(components.size()) {
-  // Then a tile sees the first few, and those that reach every slice need no mask.
-  std::ranges::stable_sort(components_, std::greater(), &Component::reach);
-  std::ranges::transform(components_, visible_.begin(), &Component::cluster);
+      traffic_(traffic) {
+  auto& buffer = scratch<LaneTable, TileDraw>();
+  if (buffer.size() < 2 * visible_.size()) buffer.resize(2 * visible_.size());
+  scores_ = buffer.data();
+  cumulative_ = scores_ + visible_.size();
   traffic.reset(state.id_limit());
 }
 
@@ -41,7 +47,7 @@ void TileDraw::draw(Items items, const int* labels, const Lanes& slices, const L
 
 void TileDraw::score(Items items, const Lanes& slices) {
   const double widest = components_[0].reach;
-  Lanes* const scores = scores_.data();
+  Lanes* const scores = scores_;
   const Component* const components = components_.data();
   const int count = static_cast<int>(components_.size());
   int j = 0;
@@ -57,13 +63,13 @@ void TileDraw::score(Items items, const Lanes& slices) {
     });
   }
   options_ = j;
-  state_.table().add_scores(items, Clusters(visible_).first(options_), scores_[0].data());
+  state_.table().add_scores(items, visible_.first(options_), scores_[0].data());
 }
 
 // The item's own cluster comes last, so a small uniform is needed to leave it.
 void TileDraw::weigh(const Lanes& uniforms) {
-  const Lanes* const scores = scores_.data();
-  Lanes* const cumulative = cumulative_.data();
+  const Lanes* const scores = scores_;
+  Lanes* const cumulative = cumulative_;
   const int* const visible = visible_.data();
   const int options = options_;
   for (int first = 0; first < kTile; first += kGroupLanes) {

@@ -27,10 +27,19 @@ struct Component {
   double reach = kInfinity;
 };
 
+// The components by falling reach: then a tile sees the first few, and those that reach every slice
+// need no mask.
+struct Options {
+  void set(std::span<const Component> unsorted);
+
+  std::vector<Component> components;
+  std::vector<int> clusters;
+};
+
 class TileDraw {
  public:
   // The moves go to `traffic`, not yet to the state.
-  TileDraw(State& state, std::span<const Component> components, Rng acceptance, Traffic& traffic);
+  TileDraw(State& state, const Options& options, Rng acceptance, Traffic& traffic);
 
   // An item that is in one of the components leaves it only if its uniform is below the chance of
   // proposing so.
@@ -46,12 +55,13 @@ class TileDraw {
   bool accepts(int lane, int option, double uniform) const;
 
   State& state_;
-  std::vector<Component> components_;
+  const std::span<const Component> components_;
+  const Clusters visible_;
   const Rng acceptance_;
   Traffic& traffic_;
-  std::vector<int> visible_;
   int options_ = 0;
-  LaneTable scores_, cumulative_;
+  // In this thread's buffer.
+  Lanes *scores_, *cumulative_;
   // Ids and positions are held as doubles, so that they compare in the same registers.
   Lanes own_, best_, own_score_, others_, target_, position_;
 };
@@ -67,9 +77,11 @@ template <class Step>
 void draw_chunks(State& state, std::span<const Component> components, int chunks, Context& context,
                  std::vector<Traffic>& traffic, Step step) {
   const Rng acceptance = context.rng.fork();
+  Options& options = scratch<Options>();
+  options.set(components);
   traffic.resize(chunks);
   context.workers.run(chunks, true, [&](int chunk) {
-    TileDraw tile(state, components, acceptance, traffic[chunk]);
+    TileDraw tile(state, options, acceptance, traffic[chunk]);
     step(tile, chunk);
   });
 }

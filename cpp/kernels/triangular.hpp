@@ -12,50 +12,47 @@ namespace noparama {
 // Overwrites the lower triangle by its Cholesky factor and zeroes the rest. A pivot that rounding
 // has wiped out is raised to rounding level, and the result is then false.
 bool cholesky_in_place(Matrix<>& matrix);
+// These two need zeros above the diagonal.
 void invert_lower_in_place(Matrix<>& matrix);
 void multiply_lower(const Matrix<>& left, const Matrix<>& right, Matrix<>& product);
 
-template <class Square>
-bool cholesky_by_columns(Square& a) {
+// reduce(j) takes the earlier columns' share from column j; it may spoil the part above the
+// diagonal.
+template <class Square, class Reduce>
+EIGEN_ALWAYS_INLINE bool cholesky_by_columns(Square& a, Reduce reduce) {
   const int d = static_cast<int>(a.rows());
   bool definite = true;
   for (int j = 0; j < d; ++j) {
-    const double floor = 1e-15 * std::abs(a(j, j)) + 1e-290;
-    for (int k = 0; k < j; ++k) {
-      const double factor = a(j, k);
-      for (int i = j; i < d; ++i) a(i, j) -= factor * a(i, k);
-      a(k, j) = 0;
-    }
-    const bool sound = a(j, j) > floor;
+    double* const column = &a(0, j);
+    const double floor = 1e-15 * std::abs(column[j]) + 1e-290;
+    reduce(j);
+    const bool sound = column[j] > floor;
     definite = definite && sound;
-    a(j, j) = std::sqrt(sound ? a(j, j) : floor);
-    const double scale = sound ? 1 / a(j, j) : 0;
-    for (int i = j + 1; i < d; ++i) a(i, j) *= scale;
+    const double pivot = std::sqrt(sound ? column[j] : floor), scale = sound ? 1 / pivot : 0;
+    for (int i = 0; i < d; ++i) column[i] = i > j ? column[i] * scale : i == j ? pivot : 0;
   }
   return definite;
 }
 
-template <class Square>
-void invert_by_columns(Square& a) {
-  const int d = static_cast<int>(a.rows());
-  for (int j = d - 1; j >= 0; --j) {
+template <int D>
+bool cholesky_in_place(Matrix<D>& a) {
+  return cholesky_by_columns(a, [&](int j) {
+    for (int k = 0; k < j; ++k) {
+      for (int i = j; i < D; ++i) a(i, j) -= a(j, k) * a(i, k);
+    }
+  });
+}
+
+template <int D>
+void invert_lower_in_place(Matrix<D>& a) {
+  for (int j = D - 1; j >= 0; --j) {
     a(j, j) = 1 / a(j, j);
-    for (int k = d - 1; k > j; --k) {
+    for (int k = D - 1; k > j; --k) {
       const double factor = -a(k, j) * a(j, j);
-      for (int i = k + 1; i < d; ++i) a(i, j) += factor * a(i, k);
+      for (int i = k + 1; i < D; ++i) a(i, j) += factor * a(i, k);
       a(k, j) = factor * a(k, k);
     }
   }
-}
-
-template <int D>
-bool cholesky_in_place(Matrix<D>& matrix) {
-  return cholesky_by_columns(matrix);
-}
-
-template <int D>
-void invert_lower_in_place(Matrix<D>& matrix) {
-  invert_by_columns(matrix);
 }
 
 template <int D>

@@ -24,6 +24,7 @@ class DirectedSams final : public Move {
 
   void apply(State& state, Context& context) override {
     Rng& rng = context.rng;
+    state.list_members(context.workers);
     list_blocks(state, blocks_);
     double rest = rng.uniform() * total_attention();
     int a = 0;

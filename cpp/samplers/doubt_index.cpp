@@ -124,23 +124,28 @@ void DoubtIndex::file(State& state, int first, int last, Shelf& shelf) {
   }
 }
 
-double DoubtIndex::check(State& state, std::span<const Component> components, double new_reach) {
+double DoubtIndex::check(State& state, std::span<const Component> components, double new_reach,
+                         Workers& workers) {
   references_.resize(state.id_limit());
+  workers.run(static_cast<int>(components.size()), state.has_many_parameters(), [&](int j) {
+    const auto [cluster, log_weight, reach] = components[j];
+    Reference& r = references_[cluster];
+    if (r.cluster == kNoCluster) return;
+    const ClusterTable& table = state.table();
+    r.gain = log_weight - r.log_weight + table.log_ratio_bound(cluster, r.cluster, r.power) -
+             r.log_bound;
+    r.loss = r.log_weight - log_weight +
+             (table.log_ratio_bound(r.cluster, cluster, r.power) - r.log_bound) / r.power;
+  });
   double most_gain = 0, most_loss = 0;
   low_slice_ = new_reach;
   least_reach_ = 1;
   for (const auto [cluster, log_weight, reach] : components) {
     const Reference& r = references_[cluster];
     if (r.cluster != kNoCluster) {
-      const ClusterTable& table = state.table();
-      const double gain = log_weight - r.log_weight +
-                          table.log_ratio_bound(cluster, r.cluster, r.power) - r.log_bound;
-      const double loss =
-          r.log_weight - log_weight +
-          (table.log_ratio_bound(r.cluster, cluster, r.power) - r.log_bound) / r.power;
-      if (gain < kTolerance && loss < kTolerance) {
-        most_gain = std::max(most_gain, gain);
-        most_loss = std::max(most_loss, loss);
+      if (r.gain < kTolerance && r.loss < kTolerance) {
+        most_gain = std::max(most_gain, r.gain);
+        most_loss = std::max(most_loss, r.loss);
         least_reach_ = std::min(least_reach_, reach);
         continue;
       }
@@ -181,9 +186,8 @@ double DoubtIndex::pick(const State& state, int chunk, std::span<const double> r
   struct Pick {
     double slice_from, slice_to, rate;
   };
-  thread_local std::vector<int> items_buffer;
-  thread_local std::vector<Pick> picks_buffer;
-  std::vector<Pick>& picks = picks_buffer;
+  auto& items_buffer = scratch<std::vector<int>, Pick>();
+  auto& picks = scratch<std::vector<Pick>>();
   items_buffer.resize(chunks.length);
   picks.clear();
   int* const items = items_buffer.data();

@@ -32,7 +32,8 @@ class DoubtIndex {
 
   // Checks this sweep's components against the references; no new one will reach beyond
   // `new_reach`. Returns about how many points will be picked.
-  double check(State& state, std::span<const Component> components, double new_reach);
+  double check(State& state, std::span<const Component> components, double new_reach,
+               Workers& workers);
 
   // Picks from one of Chunks(items). Returns the least slice, or else a number that is below every
   // slice and above every new component's reach. `reaches` are by cluster id.
@@ -45,6 +46,8 @@ class DoubtIndex {
   struct Reference {
     int cluster = kNoCluster;
     double power = 0, log_weight = 0, log_bound = 0;
+    // How far, in nats, this sweep's weighted density can lie above and below the bounds.
+    double gain = 0, loss = 0;
   };
 
   // A chunk's part of order_, and how many of its points were last found outside the bound.

@@ -1,31 +1,43 @@
 #include "samplers/gibbs_scan.hpp"
 
-#include <ranges>
-
 namespace noparama {
 
 void GibbsScan::apply(State& state, Context& context) {
-  scan(state, std::views::iota(0, state.items()), context);
+  scan(state, state.items(), context, [&] {
+    int moved = 0;
+    for (int item = 0; item < state.items();) {
+      context.workers.poll();
+      const auto [staying, next_leaves] = look_ahead(state, item, options_, context.rng);
+      item += staying;
+      const bool visits = staying == 0 || next_leaves;
+      const bool left = visits && visit(state, item++, next_leaves, context.rng);
+      moved += left;
+      restlessness_ += (left - (staying + visits) * restlessness_) / 256;
+    }
+    return moved;
+  });
 }
 
-void GibbsScan::reseat(State& state, Items items, Context& context) { scan(state, items, context); }
+void GibbsScan::reseat(State& state, Items items, Context& context) {
+  scan(state, static_cast<int>(items.size()), context, [&] {
+    return std::ranges::count_if(items, [&](int item) {
+      context.workers.poll();
+      return visit(state, item, false, context.rng);
+    });
+  });
+}
 
-template <class Range>
-void GibbsScan::scan(State& state, const Range& items, Context& context) {
+template <class Visits>
+void GibbsScan::scan(State& state, int items, Context& context, Visits visits) {
   begin(state, context);
   fresh_.resize(fresh_count_);
   for (int& cluster : fresh_) cluster = state.open();
   list_options(state);
-  int moved = 0;
-  for (const int item : items) {
-    context.workers.poll();
-    moved += visit(state, item, context.rng);
-  }
+  context.count("gibbs", items, visits());
   for (const int cluster : fresh_) state.close_if_empty(cluster);
-  context.count("gibbs", std::ssize(items), moved);
 }
 
-bool GibbsScan::visit(State& state, int item, Rng& rng) {
+bool GibbsScan::visit(State& state, int item, bool must_leave, Rng& rng) {
   const int own = state.label(item), occupied = state.cluster_count();
   const bool singleton = own != kNoCluster && state.size(own) == 1;
   const double fresh_weight = fresh_weights_[singleton], discount = state.prior().discount();
@@ -37,7 +49,7 @@ bool GibbsScan::visit(State& state, int item, Rng& rng) {
   std::fill(factors + occupied, factors + count, fresh_weight);
   if (own != kNoCluster) {
     double& factor = factors[state.rank(own)];
-    factor = singleton ? keeps_singleton_ * fresh_weight : factor - 1;
+    factor = singleton ? keeps_singleton_ * fresh_weight : must_leave ? 0 : factor - 1;
   }
   score(state, item, Clusters(options_).first(count), choice_.scores(), rng);
   choice_.weigh();

@@ -24,10 +24,22 @@ class GibbsScan : public Move {
   virtual void score(State& state, int item, Clusters options, double* scores, Rng& rng) = 0;
   virtual void on_birth(State&, int /*cluster*/, Rng&) {}
 
+  struct Run {
+    int staying = 0;
+    bool next_leaves = false;
+  };
+  // May draw, for a run of the items from `first` on, whether each stays in its cluster. While they
+  // do the state is unchanged, so they can be scored together. The run ends before any that leaves.
+  virtual Run look_ahead(State&, int /*first*/, Clusters /*options*/, Rng&) { return {}; }
+  // The recent share of items that left.
+  double restlessness() const { return restlessness_; }
+  // Of each fresh cluster, for an item that is no singleton.
+  double fresh_weight() const { return fresh_weights_[0]; }
+
  private:
-  template <class Range>
-  void scan(State& state, const Range& items, Context& context);
-  bool visit(State& state, int item, Rng& rng);
+  template <class Visits>
+  void scan(State& state, int items, Context& context, Visits visits);
+  bool visit(State& state, int item, bool must_leave, Rng& rng);
   void list_options(State& state);
 
   const int fresh_count_;
@@ -35,6 +47,7 @@ class GibbsScan : public Move {
   std::vector<int> fresh_, options_;
   // Of each fresh cluster, when the item is not and when it is a singleton.
   double fresh_weights_[2] = {};
+  double restlessness_ = 0.1;
   Choice choice_;
 };
 

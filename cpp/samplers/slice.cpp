@@ -140,8 +140,7 @@ class Slice final : public Move {
   }
 
   ChunkResult pruned_pass(const State& state, TileDraw& tile, int chunk, Rng rng) {
-    thread_local Visits buffer;
-    Visits& visits = buffer;
+    Visits& visits = scratch<Visits>();
     const double least = index_.pick(state, chunk, reaches_, rng, visits);
     int index = 0;
     for_each_tile(state.data(), visits.items, [&](Items items) {
@@ -158,15 +157,15 @@ class Slice final : public Move {
       if (!index_.built() || context.sweep % 4 == 0) {
         index_.build(state, components_, 0.3, context.workers);
       }
-      pruned_cost(state);
+      pruned_cost(state, context.workers);
       return true;
     }
     if (pruning_ == Pruning::never || state.items() < 2000 || --pause_ > 0) return false;
-    double cost = index_.built() ? pruned_cost(state) : 1;
+    double cost = index_.built() ? pruned_cost(state, context.workers) : 1;
     waste_ += std::max(0.0, cost - fresh_cost_);
     if (cost >= 1 || waste_ > 2) {
       index_.build(state, components_, 0, context.workers);
-      cost = fresh_cost_ = index_.built() ? pruned_cost(state) : 1;
+      cost = fresh_cost_ = index_.built() ? pruned_cost(state, context.workers) : 1;
       waste_ = 0;
       // A fresh index that does not pay will not pay soon.
       pause_ = backoff_ = cost < 0.8 ? 0 : std::min(1000, 8 * backoff_ + 6);
@@ -174,8 +173,9 @@ class Slice final : public Move {
     return cost < 1;
   }
 
-  double pruned_cost(State& state) {
-    const double visits = index_.check(state, components_, std::min(remainder_, threshold_));
+  double pruned_cost(State& state, Workers& workers) {
+    const double visits =
+        index_.check(state, components_, std::min(remainder_, threshold_), workers);
     // Rough nanoseconds: to score a point, and to pick and fetch one out of order.
     const double scoring =
         4 + state.cluster_count() * (0.2 + 0.018 * state.table().parameter_size());

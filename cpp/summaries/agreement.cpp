@@ -5,7 +5,7 @@
 
 namespace noparama {
 
-std::vector<int> overlaps(std::span<const int* const> draws, Items labels) {
+std::vector<int> overlaps(std::span<const DrawnLabels> draws, Items labels) {
   const auto checked = [&](int label) {
     if (label < 0 || label >= std::ssize(labels)) throw std::out_of_range("unknown label");
     return label;
@@ -28,7 +28,7 @@ std::vector<int> overlaps(std::span<const int* const> draws, Items labels) {
   return cells;
 }
 
-void coclustering(std::span<const int* const> draws, Items items, double* out, Workers& workers) {
+void coclustering(std::span<const DrawnLabels> draws, Items items, double* out, Workers& workers) {
   // This many histories stay in cache while all the others pass by.
   constexpr std::size_t kBlock = 16;
   const std::size_t length = draws.size(), count = items.size();

@@ -6,11 +6,11 @@
 
 namespace noparama {
 
-Histories::Histories(std::span<const int* const> draws, int items)
+Histories::Histories(std::span<const DrawnLabels> draws, int items)
     : length(static_cast<int>(draws.size())), row_of_item(items) {
   // Two histories with one 64-bit hash are too rare to matter, and would only be moved together.
   std::vector<std::uint64_t> hashes(items);
-  for (const int* labels : draws) {
+  for (const DrawnLabels labels : draws) {
     unsigned largest = 0;
     for (int item = 0; item < items; ++item) {
       const std::uint64_t mixed = (hashes[item] + labels[item] + 1) * 0x9e3779b97f4a7c15;

@@ -253,7 +253,7 @@ void number_by_size(std::vector<int>& labels) {
 
 }  // namespace
 
-std::vector<int> point_estimate(std::span<const int* const> draws, int items, Loss loss) {
+std::vector<int> point_estimate(std::span<const DrawnLabels> draws, int items, Loss loss) {
   if (draws.empty() || items < 1) throw std::invalid_argument("there are no draws");
   std::vector<double> f(std::size_t(items) + 1);
   for (int count = 1; count <= items; ++count) {
@@ -262,7 +262,7 @@ std::vector<int> point_estimate(std::span<const int* const> draws, int items, Lo
 
   // The wide search runs on a few draws, and its winner is polished on all.
   const std::size_t few = std::clamp<std::size_t>(4'000'000 / items, 32, 256);
-  std::vector<const int*> sample;
+  std::vector<DrawnLabels> sample;
   for (std::size_t index = 0; index < std::min(few, draws.size()); ++index) {
     sample.push_back(draws[index * draws.size() / std::min(few, draws.size())]);
   }

@@ -98,10 +98,10 @@ class Fit:
         """
         return _partitions.coclustering(self._draws.partitions, rows)
 
-    @property
+    @cached_property
     def partitions(self) -> Labels:
         """(chains, kept, n) labels: every draw up to about 256 MB, evenly thinned beyond."""
-        view = self._draws.partitions.view()
+        view = self._draws.partitions.astype(np.int32, copy=False).view()
         view.flags.writeable = False
         return view
 

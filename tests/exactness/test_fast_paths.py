@@ -3,7 +3,7 @@ enough to fill many tiles."""
 
 import numpy as np
 import pytest
-from harness import FALSE_ALARM, Raw, assert_exact
+from harness import FALSE_ALARM, LOOKING_AHEAD, Raw, assert_exact
 from normal_cases import CONJUGATE_PLANE, NONCONJUGATE, gaussian, gaussian_mean
 from scipy import stats
 
@@ -37,6 +37,12 @@ def test_batched_and_screened_sams(case, prior):
 def test_directed_sams(cap, prior):
     sampler = move("directed_sams", 16, collapsed=1, singly=1, screen=1, cap=cap)
     assert_exact(*SEVEN, prior, sampler)
+
+
+@pytest.mark.parametrize("prior", PRIORS, ids=str)
+@pytest.mark.parametrize("case", [SEVEN, CONJUGATE_PLANE, TIGHT], ids=["line", "plane", "by rows"])
+def test_a_scan_that_looks_ahead(case, prior):
+    assert_exact(*case, prior, [LOOKING_AHEAD] * 2)
 
 
 @pytest.mark.parametrize(("case", "collapsed"), [(SEVEN, 1), (NONCONJUGATE, 0)])

@@ -64,7 +64,9 @@ STATED = Gaussian(0, kappa=Gamma(2, 3), dof=Gamma(6, 1), scale=Gamma(3, 2))
 
 @pytest.mark.parametrize(("d", "sampler"), [(1, "auto"), (2, "auto")])
 def test_default_priors(d, sampler):
-    assert_geweke(Gaussian(), DirichletProcess(ALPHA), sampler, normal_joint(default_base(d)))
+    # Clusters are drawn so far apart that the partition needs more sweeps to move.
+    joint = normal_joint(default_base(d))
+    assert_geweke(Gaussian(), DirichletProcess(ALPHA), sampler, joint, sweeps=24)
 
 
 @pytest.mark.parametrize(("d", "sampler"), [(2, "slice"), (5, "sams")])

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from harness import (
+    LOOKING_AHEAD,
     assert_exact,
     assert_matches,
     exact_posterior,
@@ -92,7 +93,7 @@ def test_known_variance(sampler):
 
 
 @pytest.mark.parametrize("columns", [3, 4, 9])
-@pytest.mark.parametrize("sampler", ["auto", "slice"])
+@pytest.mark.parametrize("sampler", ["auto", "slice", LOOKING_AHEAD])
 def test_more_dimensions(sampler, columns):
     data = np.random.default_rng(columns).normal(size=(5, columns)) / 2
     case = gaussian(data, mean=0, kappa=2, dof=columns + 6, scale=3)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import Raw, assert_exact, assert_geweke, chinese_restaurant
+from harness import LOOKING_AHEAD, Raw, assert_exact, assert_geweke, chinese_restaurant
 from scipy import stats
 from table_cases import CLOSED, COMPLETE, GAPPY, closed, product
 
@@ -37,7 +37,7 @@ def test_with_gaps(name, sampler):
 
 
 @pytest.mark.parametrize(
-    "sampler", [*(name for name in NAMES if name not in MAIN), PRUNED], ids=str
+    "sampler", [*(name for name in NAMES if name not in MAIN), PRUNED, LOOKING_AHEAD], ids=str
 )
 def test_imputation_under_every_sampler(sampler):
     assert_exact(*GAPPY["mixed"], PRIOR, sampler, draws=draws_for("mixed", sampler))

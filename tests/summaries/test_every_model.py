@@ -106,8 +106,11 @@ def test_gaps_are_filled_from_the_rows_cluster(name):
     if name in ("categorical", "codes", "mixed"):
         assert np.mean(found == true) > 0.8
     elif name == "multinomial":
-        odds = np.where(GROUP, 0.7 / 0.3, 0.1 / 0.9)
-        np.testing.assert_allclose(found, (odds * WORDS[:, :2].sum(1))[gaps], rtol=0.25, atol=1)
+        # Few words in the other two columns can leave the row's cluster in doubt.
+        seen = WORDS[gaps, :2]
+        chances = [0.6, 0.4] * np.exp(seen @ np.log([[7 / 9, 1 / 3], [2 / 9, 2 / 3]]))
+        odds = chances @ [0.1 / 0.9, 0.7 / 0.3] / chances.sum(axis=1)
+        np.testing.assert_allclose(found, odds * seen.sum(axis=1), rtol=0.25, atol=1)
     elif name == "regression":
         # Nothing tells which line such a row is on.
         np.testing.assert_allclose(found, 0.6 * (3 + X[gaps]) - 0.4 * X[gaps], atol=2.5)

@@ -103,7 +103,8 @@ class Chains:
         job, finished = self.job, self._finished
         kept = len(range(0, self.count, finished.strides.partitions))
         trace = np.empty((job.chains, self.count, job.trace_columns))
-        partitions = np.empty((job.chains, kept, len(job.rows)), np.int32)
+        widest = np.result_type(*{p.partitions.dtype for ps in finished.stretches for p in ps})
+        partitions = np.empty((job.chains, kept, len(job.rows)), widest)
         for chain, pieces in enumerate(finished.stretches):
             filled = 0
             for index, piece in enumerate(pieces):

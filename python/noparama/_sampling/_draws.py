@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from noparama._backend import core
-from noparama._types import Floats, Labels
+from noparama._types import Floats, Labels, Partitions
 
 Tally: TypeAlias = dict[str, list[int]]
 
@@ -41,7 +41,7 @@ class Stretch:
     first: int
     strides: Strides
     trace: Floats
-    partitions: Labels
+    partitions: Partitions
     sizes: Labels
     """Of each cluster in turn, for the draws that keep their components."""
     parameters: Floats
@@ -71,7 +71,7 @@ class Draws:
     strides: Strides
     trace: Floats
     """(chains, draws, columns)"""
-    partitions: Labels
+    partitions: Partitions
     """(chains, kept, rows), with clusters numbered as in `sizes`."""
     sizes: tuple[Labels, ...]
     parameters: tuple[Floats, ...]

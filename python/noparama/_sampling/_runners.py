@@ -13,7 +13,7 @@ from noparama import _checks
 from noparama._backend import available_threads, core
 from noparama._sampling._draws import BOOKMARK_PERIOD, Bookmark, Strides, Tally
 from noparama._sampling._job import Job, Recipe
-from noparama._types import Floats, Labels
+from noparama._types import Floats, Labels, Partitions
 
 
 def as_executor(executor: object) -> Executor:
@@ -33,7 +33,7 @@ class Outcome:
     """What one chain made in one round. The trace and the parameters are flat."""
 
     trace: Floats
-    partitions: Labels
+    partitions: Partitions
     sizes: Labels
     parameters: Floats
     bookmark: Bookmark

@@ -43,16 +43,17 @@ def save(fit: Fit, path: FilePath) -> None:
         }
     )
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        entries, allowance = [], _COMPRESSED_BYTES
+        entries, allowance, partitions = [], _COMPRESSED_BYTES, fit._draws.partitions
         for position, array in enumerate(arrays):
             stored = _stored_form(array)
+            # The format has one type for partitions, however they are held.
+            dtype = _little_endian(np.dtype(np.int32) if array is partitions else array.dtype)
             # Floats would take long, and shrink little.
-            compress = array.dtype.kind != "f" and array.nbytes <= allowance
-            allowance -= compress * array.nbytes
+            compress = dtype.kind != "f" and array.size * dtype.itemsize <= allowance
+            allowance -= compress * array.size * dtype.itemsize
             method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
             archive.writestr(f"arrays/{position}", stored.ravel().view(np.uint8).data, method, 1)
-            dtype = _little_endian(array.dtype).str
-            entries.append({"shape": array.shape, "dtype": dtype, "stored": stored.dtype.str})
+            entries.append({"shape": array.shape, "dtype": dtype.str, "stored": stored.dtype.str})
         manifest = {"format": FORMAT, "version": VERSION, "arrays": entries, "fit": tree}
         archive.writestr(_MANIFEST, json.dumps(manifest, separators=(",", ":"), allow_nan=False))
 

@@ -7,7 +7,7 @@ import numpy as np
 from noparama._backend import available_threads, core
 from noparama._sampling._draws import TRACE_COLUMNS, Draws
 from noparama._sampling._job import Job
-from noparama._types import Floats, Labels
+from noparama._types import Floats, Labels, Partitions
 
 # A new cluster's density varies little between draws, and its weight is small.
 _BASE_DRAWS = 32
@@ -50,7 +50,7 @@ class Mixtures:
     new_shares: Floats
     """For each draw, the chance that a new row starts a cluster."""
     hyperparameters: Floats
-    partitions: Labels
+    partitions: Partitions
     """Those of all chains, a row each. Label c of a draw is its component c."""
     chosen: Labels
     """Each draw's row in `partitions`."""

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from noparama import _checks
 from noparama._backend import available_threads, core
 from noparama._summaries._mixtures import spaced
-from noparama._types import Floats, Labels
+from noparama._types import Floats, Labels, Partitions
 
 # The point estimate looks at this many labels at most, and at no fewer draws than this.
 _ESTIMATE_LABELS, _ESTIMATE_DRAWS = 4_000_000, 64
@@ -14,7 +14,7 @@ _ESTIMATE_LABELS, _ESTIMATE_DRAWS = 4_000_000, 64
 _MOST_COCLUSTERED = 10_000
 
 
-def point_estimate(partitions: Labels, loss: str) -> Labels:
+def point_estimate(partitions: Partitions, loss: str) -> Labels:
     if loss not in ("vi", "binder"):
         raise _checks.unknown("loss", loss, ["vi", "binder"])
     chains, kept, rows = partitions.shape
@@ -22,7 +22,7 @@ def point_estimate(partitions: Labels, loss: str) -> Labels:
     return core.point_estimate(partitions.reshape(-1, rows), chosen, loss == "binder")
 
 
-def coclustering(partitions: Labels, rows: ArrayLike | slice | None) -> Floats:
+def coclustering(partitions: Partitions, rows: ArrayLike | slice | None) -> Floats:
     chains, kept, count = partitions.shape
     items = _positions(slice(None) if rows is None else rows, count)
     if len(items) > _MOST_COCLUSTERED:

@@ -84,7 +84,7 @@ def _last_state(fit: Fit) -> tuple[Labels, dict[str, Floats]]:
     """Of the first chain, at the last draw that kept its parameters."""
     draws = fit._draws
     last = range(0, draws.trace.shape[1], draws.strides.components)[-1]
-    labels = draws.partitions[0, last // draws.strides.partitions]
+    labels = draws.partitions[0, last // draws.strides.partitions].astype(np.int32)
     return labels, fit._job.encoding.describe(draws.parameters[0][-labels.max() - 1 :])
 
 
