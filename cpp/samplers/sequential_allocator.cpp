@@ -19,7 +19,7 @@ double SequentialAllocator::allocate(const Pass& pass) {
   for (int position = 0, placed = 0; position < items;) {
     pass.context.workers.poll();
     // Larger batches would learn too slowly for q to let like clusters merge.
-    const int length = placed < singly_ ? 1 : std::max(placed / 4, singly_);
+    const int length = placed < singly_ ? 1 : std::max(placed / 4, least_batch_);
     batch_.clear();
     while (position < items && std::ssize(batch_) < length) {
       if (const int item = pass.pool[position++]; !pass.is_anchor(item)) batch_.push_back(item);

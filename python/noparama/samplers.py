@@ -57,8 +57,9 @@ def _alpha_obstacle(prior: PartitionPrior) -> str | None:
     return f"needs too many sticks at an alpha above {_LARGEST_STICK_ALPHA}" if too_large else None
 
 
-def _repeated(move: Settings, times: int, period: int = 1) -> Settings:
-    return Settings("repeat", {"times": times, "period": period}, (move,))
+def _repeated(move: Settings, times: int, period: int = 1, until: int | None = None) -> Settings:
+    values: Values = {"times": times, "period": period}
+    return Settings("repeat", values if until is None else values | {"until": until}, (move,))
 
 
 @dataclass(frozen=True)

@@ -56,14 +56,19 @@ def _automatic(rows: int, shape: Shape, prior: PartitionPrior) -> list[Settings]
         directed = Settings("directed_sams", screened | {"cap": rows // 200})
         if rows < _HUGE:
             return [_repeated(directed, min(64, 4 + rows // 1600), 8), slice_sweep]
-        early = Settings("repeat", {"times": 32, "period": 8, "until": 64}, (directed,))
-        return [early, _repeated(directed, 64, 32), slice_sweep]
+        return [_repeated(directed, 32, 8, until=64), _repeated(directed, 64, 32), slice_sweep]
     sams = Settings("sams", screened | {"levels": 2 if shape.conjugate else 3})
     scan_period = min(16, rows // (_ROWS_PER_PARAMETER * shape.parameters))
     if shape.conjugate and can_slice and scan_period > 1:
-        proposals, sweeps = (3, 2) if shape.parameters <= _FEW_PARAMETERS else (1, 1)
+        if shape.parameters > _FEW_PARAMETERS:
+            return [sams, _repeated(scan[0], 1, scan_period), slice_sweep]
+        sams = Settings("sams", sams.values | {"singly": 4, "batch": 16})
+        if prior._discount() <= 0:
+            # A low threshold lets small clusters come and go faster, for a few more sticks.
+            slice_sweep = Settings("slice", slice_sweep.values | {"threshold": 0.05 / rows})
+        sweeps = 3 if rows < _MIDDLING else 2
         return [
-            _repeated(sams, proposals),
+            _repeated(sams, 3),
             _repeated(scan[0], 1, scan_period),
             _repeated(slice_sweep, sweeps),
         ]
@@ -77,7 +82,7 @@ def _gathering(start_clusters: int, conjugate: bool) -> list[Settings]:
     fixed in advance, so they are exact too."""
     sams = Settings("sams", {"collapsed": conjugate, "singly": 8, "screen": 48, "levels": 8})
     return [
-        Settings("repeat", {"times": times, "period": 1, "until": until}, (sams,))
+        _repeated(sams, times, until=until)
         for until in (16, 64, 256)
         if (times := 4 * start_clusters // until) > 2 and conjugate
     ]
