@@ -1,7 +1,5 @@
 #include "core/cluster_table.hpp"
 
-#include "core/scratch.hpp"
-
 namespace noparama {
 namespace {
 
@@ -17,16 +15,6 @@ double ClusterTable::log_likelihood(int cluster, Items items) const {
     for (std::size_t lane = 0; lane < tile.size(); ++lane) sum += scores[lane];
   });
   return sum;
-}
-
-void ClusterTable::add_predictive_scores(Items items, Clusters clusters, Clusters own,
-                                         double* scores) {
-  auto& row = scratch<std::vector<double>, ClusterTable>();
-  for (std::size_t lane = 0; lane < items.size(); ++lane) {
-    row.assign(clusters.size(), 0);
-    add_log_predictive(items[lane], clusters, own[lane], row.data());
-    for (std::size_t j = 0; j < clusters.size(); ++j) scores[j * kTile + lane] += row[j];
-  }
 }
 
 void ClusterTable::propose_safely(int cluster, Seed seed, Rng& rng) {

@@ -42,8 +42,9 @@ class ClusterTable {
   // Conjugate families only. The item counts as left out of `own`, if that is among `clusters`.
   virtual double log_marginal(int cluster) = 0;
   virtual void add_log_predictive(int item, Clusters clusters, int own, double* out) = 0;
-  // The same for up to kTile items, laid out as by add_scores(). `own` has each item's cluster.
-  virtual void add_predictive_scores(Items items, Clusters clusters, Clusters own, double* scores);
+  // The same for up to kTile items of a chain, laid out as by add_scores(). `own` has their labels.
+  virtual void add_predictive_scores(Items items, Clusters clusters, Clusters own,
+                                     double* scores) = 0;
   // Whether that takes a short tile as long as a full one, but is much faster for each item.
   virtual bool predicts_by_tile() const = 0;
 

@@ -159,7 +159,7 @@ void AxisGaussian::learn(std::span<const Parameters* const> clusters, Rng& rng) 
     log_sum += p->precisions.head(variances_).log().sum();
   }
   kappa_.update(0.5 * relevant_.sum() * clusters.size(), 0.5 * norms, rng);
-  prior_.learn(static_cast<int>(clusters.size()), log_sum, sums, rng);
+  prior_.learn(static_cast<int>(clusters.size()), log_sum, sums.data(), rng);
   refresh_base();
 }
 

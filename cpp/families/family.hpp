@@ -40,20 +40,26 @@ struct NoStatistics {
 };
 
 template <class F>
-concept Family = SufficientStatistics<typename F::Statistics> &&
-                 requires(const F family, typename F::Parameters parameters, Row row, Tile tile,
-                          double* out, Rng rng) {
-                   F(Settings());
-                   { family.columns() } -> std::same_as<int>;
-                   { family.empty_statistics() } -> std::same_as<typename F::Statistics>;
-                   { family.log_likelihood(parameters, row) } -> std::same_as<double>;
-                   { family.log_likelihood(parameters, tile) } -> std::same_as<Lanes>;
-                   family.draw_prior(parameters, rng);
-                   family.simulate(parameters, out, rng);
-                   { family.parameter_size() } -> std::same_as<int>;
-                   family.pack(parameters, out);
-                   family.unpack(row, parameters);
-                 };
+concept Family =
+    SufficientStatistics<typename F::Statistics> &&
+    requires(const F family, typename F::Parameters parameters, Row row, double* out, Rng rng) {
+      F(Settings());
+      { family.columns() } -> std::same_as<int>;
+      { family.empty_statistics() } -> std::same_as<typename F::Statistics>;
+      { family.log_likelihood(parameters, row) } -> std::same_as<double>;
+      family.draw_prior(parameters, rng);
+      family.simulate(parameters, out, rng);
+      { family.parameter_size() } -> std::same_as<int>;
+      family.pack(parameters, out);
+      family.unpack(row, parameters);
+    };
+
+// Optional: the likelihood of a whole tile, in vector instructions.
+template <class F>
+concept ScoringTiles =
+    requires(const F family, const typename F::Parameters parameters, Tile tile) {
+      { family.log_likelihood(parameters, tile) } -> std::same_as<Lanes>;
+    };
 
 // The table recomputes a Posterior with condition() only when its statistics have changed.
 template <class F>
@@ -68,7 +74,7 @@ concept Conjugate =
       family.estimate(posterior, parameters);
     };
 
-// Optional, for a Conjugate family: the predictive of a whole tile, which has no gaps.
+// Optional, for a Conjugate family that is not Gappy or is Imputed: the predictive of a whole tile.
 template <class F>
 concept PredictingTiles =
     requires(F family, typename F::Posterior posterior, Tile tile, bool leave_out) {

@@ -78,13 +78,17 @@ class FamilyTable final : public ClusterTable {
 
   void add_predictive_scores(Items items, Clusters clusters, Clusters own,
                              double* scores) override {
+    if (imputes(0)) throw std::logic_error("the gaps must be imputed first");
     if constexpr (PredictingTiles<F>) {
-      if (!gaps_) return add_tile_predictives(gather(data_, items), clusters, own, scores);
+      add_tile_predictives(gather(data_, items), clusters, own, scores);
+    } else if constexpr (Conjugate<F>) {
+      add_row_predictives(items, clusters, own, scores);
+    } else {
+      throw std::logic_error("this model has no closed predictive");
     }
-    ClusterTable::add_predictive_scores(items, clusters, own, scores);
   }
 
-  bool predicts_by_tile() const override { return PredictingTiles<F> && !gaps_; }
+  bool predicts_by_tile() const override { return PredictingTiles<F>; }
 
   void add_log_likelihood(int item, Clusters clusters, double* out) const override {
     for (const int k : clusters) *out++ += family_.log_likelihood(parameters(k), data_.row(item));
@@ -94,10 +98,20 @@ class FamilyTable final : public ClusterTable {
     if constexpr (Gappy<F>) {
       if (gaps_) return add_observed_scores(items, clusters, scores);
     }
-    const Tile tile = gather(data_, items);
-    for (const int k : clusters) {
-      add_lanes(scores, family_.log_likelihood(parameters(k), tile));
-      scores += kTile;
+    if constexpr (ScoringTiles<F>) {
+      const Tile tile = gather(data_, items);
+      for (const int k : clusters) {
+        add_lanes(scores, family_.log_likelihood(parameters(k), tile));
+        scores += kTile;
+      }
+    } else {
+      for (const int k : clusters) {
+        for (std::size_t lane = 0; lane < items.size(); ++lane) {
+          // A slice may have ruled the pair out.
+          if (scores[lane] > -kInfinity) add_log_likelihood(items[lane], {&k, 1}, scores + lane);
+        }
+        scores += kTile;
+      }
     }
   }
 
@@ -268,6 +282,20 @@ class FamilyTable final : public ClusterTable {
         add_lanes(scores, each(member.constant + member.exponent * logs,
                                stranger.constant + stranger.exponent * logs));
       }
+      scores += kTile;
+    }
+  }
+
+  void add_row_predictives(Items items, Clusters clusters, Clusters own, double* scores) {
+    Lanes exponents = Lanes::Zero(), bases = Lanes::Ones();
+    for (const int k : clusters) {
+      auto& given = posterior(entries_[k]);
+      for (std::size_t lane = 0; lane < items.size(); ++lane) {
+        const LogPower term = family_.log_predictive(given, data_.row(items[lane]), k == own[lane]);
+        scores[lane] += term.constant;
+        exponents[lane] = term.exponent, bases[lane] = term.base;
+      }
+      add_lanes(scores, exponents * bases.log());
       scores += kTile;
     }
   }

@@ -10,7 +10,7 @@ GammaPrior::GammaPrior(const Settings& settings, const std::string& shape, const
   for (int j = 0; j < size; ++j) rates_.push_back(Hyperparameter::read(settings, rate, j));
 }
 
-void GammaPrior::learn(int count, double log_sum, const Eigen::ArrayXd& sums, Rng& rng) {
+void GammaPrior::learn(int count, double log_sum, const double* sums, Rng& rng) {
   const int size = static_cast<int>(rates_.size());
   // The shape and the rates are tightly coupled, so learnt rates are integrated out first.
   const auto log_density = [&](double log_shape) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/hyperparameter.hpp"
-#include "kernels/eigen.hpp"
 
 namespace noparama {
 
@@ -17,7 +16,7 @@ class GammaPrior {
 
   bool learns() const { return shape_.learnt() || rates_[0].learnt(); }
   // From the number of clusters, the sum of all log v, and each j's sum of v.
-  void learn(int count, double log_sum, const Eigen::ArrayXd& sums, Rng& rng);
+  void learn(int count, double log_sum, const double* sums, Rng& rng);
   double log_hyperprior() const;
   // The shape, then the rates, both without the unit.
   std::vector<double> values() const;

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/hyperparameter.hpp"
+#include "families/gamma_prior.hpp"
 
 namespace noparama {
 
@@ -11,8 +11,8 @@ class NoisePrior {
  public:
   explicit NoisePrior(const Settings& settings);
 
-  double shape() const { return shape_.value; }
-  double rate() const { return rate_.value; }
+  double shape() const { return precision_.shape(); }
+  double rate() const { return precision_.rate(0); }
   // shape × log rate − log Γ(shape)
   double log_normaliser() const { return log_normaliser_; }
   double log_density(double variance) const {
@@ -21,7 +21,7 @@ class NoisePrior {
   double draw(Rng& rng) const { return draw(shape(), rate(), rng); }
   static double draw(double shape, double rate, Rng& rng);
 
-  bool learns() const { return shape_.learnt() || rate_.learnt(); }
+  bool learns() const { return precision_.learns(); }
   template <class Parameters>
   void learn(std::span<const Parameters* const> clusters, Rng& rng) {
     double precisions = 0, log_precisions = 0;
@@ -29,15 +29,17 @@ class NoisePrior {
       precisions += 1 / p->variance;
       log_precisions -= std::log(p->variance);
     }
-    update(static_cast<double>(clusters.size()), precisions, log_precisions, rng);
+    precision_.learn(static_cast<int>(clusters.size()), log_precisions, &precisions, rng);
+    refresh();
   }
-  double log_hyperprior() const { return shape_.log_prior() + rate_.log_prior(); }
-  void set(double shape, double rate);
+  double log_hyperprior() const { return precision_.log_hyperprior(); }
+  // The shape, then the rate.
+  void set_values(const double* in);
 
  private:
-  void update(double count, double precisions, double log_precisions, Rng& rng);
+  void refresh();
 
-  Hyperparameter shape_, rate_;
+  GammaPrior precision_;
   double log_normaliser_ = 0;
 };
 

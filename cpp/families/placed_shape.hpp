@@ -25,7 +25,7 @@ class PlacedShape {
   void learn(std::span<const Parameters* const> clusters, Rng& rng) { noise_.learn(clusters, rng); }
   double log_hyperprior() const { return noise_.log_hyperprior(); }
   std::vector<double> hyperparameters() const { return {noise_.shape(), noise_.rate()}; }
-  void set_hyperparameters(Row in) { noise_.set(in[0], in[1]); }
+  void set_hyperparameters(Row in) { noise_.set_values(in); }
 
  protected:
   double total_variance(double v) const { return least_variance_ + v; }

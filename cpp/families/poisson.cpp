@@ -130,7 +130,7 @@ class Poisson {
     Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(columns_);
     double log_sum = 0;
     for (const Parameters* p : clusters) sums += p->means, log_sum += p->log_means.sum();
-    prior_.learn(static_cast<int>(clusters.size()), log_sum, sums, rng);
+    prior_.learn(static_cast<int>(clusters.size()), log_sum, sums.data(), rng);
   }
   double log_hyperprior() const { return prior_.log_hyperprior(); }
   // The shape, then each column's rate.

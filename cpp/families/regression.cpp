@@ -176,7 +176,7 @@ class Regression {
     return {noise_.shape(), noise_.rate(), precision_.value};
   }
   void set_hyperparameters(Row in) {
-    noise_.set(in[0], in[1]);
+    noise_.set_values(in);
     precision_.value = in[2];
   }
 

@@ -27,21 +27,11 @@ class Template : public PlacedShape<TemplateParameters> {
 
   int columns() const { return columns_; }
 
+  // There is none for a tile: the vector lanes run across the reference points instead.
   double log_likelihood(const Parameters& p, Row row) const {
     const int count = observed(row);
     if (count == 0) return 0;
     return count * p.log_peak - log_size_ + cloud_.log_sum(unshifted(p, row), p.curvature);
-  }
-
-  // The vector lanes run across the reference points instead.
-  Lanes log_likelihood(const Parameters& p, const Tile& tile) const {
-    Lanes values = Lanes::Zero();
-    for (int lane = 0; lane < tile.count; ++lane) {
-      Point row{};
-      for (int j = 0; j < columns_; ++j) row[j] = tile.columns[j][lane];
-      values[lane] = log_likelihood(p, row.data());
-    }
-    return values;
   }
 
   void simulate(const Parameters& p, double* row, Rng& rng) const {
@@ -185,21 +175,6 @@ class Template : public PlacedShape<TemplateParameters> {
   PointCloud cloud_;
   double log_size_;
 };
-
-}  // namespace
-
-// Here a lane costs as much as a tile does elsewhere, so those that a slice rules out are skipped.
-template <>
-void FamilyTable<Template>::add_scores(Items items, Clusters clusters, double* scores) const {
-  for (const int cluster : clusters) {
-    for (std::size_t lane = 0; lane < items.size(); ++lane) {
-      if (scores[lane] > -kInfinity) add_log_likelihood(items[lane], {&cluster, 1}, scores + lane);
-    }
-    scores += kTile;
-  }
-}
-
-namespace {
 
 const bool has_template = register_family<Template>("template");
 

@@ -6,7 +6,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from noparama._types import Floats
+from noparama._types import Column, Floats
 
 
 def integer(name: str, value: object, least: int, most: int = 2**31 - 1) -> int:
@@ -58,3 +58,10 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> ValueError:
     close = difflib.get_close_matches(str(name).lower(), names, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     return ValueError(f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}")
+
+
+def per_row(name: str, labels: object, rows: int) -> Column:
+    array = np.array(labels)
+    if array.shape != (rows,):
+        raise ValueError(f"{name} needs a label for each of {rows} rows, not shape {array.shape}")
+    return array

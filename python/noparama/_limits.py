@@ -3,6 +3,8 @@
 ROWS = 500_000_000
 COLUMNS = 200_000
 CELLS = 4_000_000_000
+# Each takes about 30 bytes.
+ROWS_OF_ALL_CHAINS = 4_000_000_000
 # Each cluster holds several square matrices, and a start makes dozens of clusters.
 FULL_COVARIANCE_COLUMNS = 1_024
 LEVELS = 10_000

@@ -3,18 +3,17 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from noparama import _checks
+from noparama import _checks, _limits
 from noparama._fit import Fit
 from noparama._sampling._chains import Chains
-from noparama._sampling._draws import Bookmark
 from noparama._sampling._job import Job
 from noparama._sampling._runners import runner_for
 from noparama._sampling._schedule import SamplerChoice, moves_for
+from noparama._sampling._start import Start
 from noparama._saving._checkpoint import Checkpoint
 from noparama._settings import check_proportions
 from noparama._table import Source, Table, as_table
@@ -117,10 +116,12 @@ def run_quietly(
 
     table = data if isinstance(data, Table) else as_table(data)
     table, true_labels = _set_truth_aside(table, truth)
+    _limits.check("rows × chains", table.rows * chains, _limits.ROWS_OF_ALL_CHAINS)
     model, encoding = prepare(model, table)
-    moves = moves_for(sampler, table.rows, encoding.shape, prior, _start_clusters(init, table.rows))
+    start = Start(init, table.rows)
+    moves = moves_for(sampler, table.rows, encoding.shape, prior, start.clusters)
     job = Job(table.copy(), encoding, prior, moves, seed, chains, burn, thin)
-    starts = [_start(init, job, chain) for chain in range(chains)]
+    starts = [start.of_chain(job, chain) for chain in range(chains)]
     fit = _sample(model, Chains.starting(job, starts), true_labels, started, request)
     fit._source = Source.of(data)
     return fit
@@ -235,34 +236,8 @@ def _set_truth_aside(table: Table, truth: object) -> tuple[Table, Column | None]
     if truth is None:
         return table, None
     if not isinstance(truth, str | int | np.integer):
-        return table, _per_row("truth", truth, table.rows)
+        return table, _checks.per_row("truth", truth, table.rows)
     position = table.position(truth if isinstance(truth, str) else int(truth), "truth")
     if len(table.names) == 1:
         raise ValueError("truth is the only column, so nothing is left to cluster")
     return table.without(position), table.columns[position].copy()
-
-
-def _per_row(name: str, labels: object, rows: int) -> Column:
-    array = np.array(labels)
-    if array.shape != (rows,):
-        raise ValueError(f"{name} needs a label for each of {rows} rows, not shape {array.shape}")
-    return array
-
-
-def _start_clusters(init: object, rows: int) -> int:
-    if init is None:
-        return 0
-    if isinstance(init, Integral):
-        return _checks.integer("init", init, 1, rows)
-    return len(np.unique(_per_row("init", init, rows)))
-
-
-def _start(init: object, job: Job, chain: int) -> Bookmark:
-    rows = len(job.rows)
-    if init is None:
-        return Bookmark()
-    if isinstance(init, Integral):
-        labels = np.random.default_rng(job.seed_sequence(chain, 0)).permutation(rows) % int(init)
-    else:
-        labels = np.unique(_per_row("init", init, rows), return_inverse=True)[1]
-    return Bookmark(labels=labels.astype(np.int32))

@@ -24,6 +24,7 @@ _MOVE_RANGES = {
     "truncation": (0, 100_000),
     "levels": (0, 16),
     "singly": (1, 2**30),
+    "batch": (1, 2**30),
 }
 
 

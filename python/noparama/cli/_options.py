@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
+import noparama
 from noparama import _checks
 from noparama.cli import _values as kinds
 from noparama.cli._values import Kind, parse_toml
@@ -165,6 +166,9 @@ def _parser(name: str) -> _Parser:
         listed = "".join(f"  {other:9}{_COMMANDS[other].purpose}\n" for other in _NAMED)
         parser.description = (
             f"Bayesian nonparametric mixtures.\n\ncommands:\n{listed}\n{command.purpose}"
+        )
+        parser.add_argument(
+            "--version", action="version", version=f"noparama {noparama.__version__}"
         )
     else:
         kind, purpose = options.pop(first := next(iter(options)))

@@ -88,7 +88,7 @@ def axis_encoding(model: "Gaussian", names: tuple[Name, ...], found: Survey) -> 
     elif isinstance(model.scale, Gamma):
         values |= _learnable_values("scale", model.scale, scaling.spread[:variances] ** 2)
     else:
-        stated = hyper._sized("scale", _diagonal(np.asarray(model.scale)), len(names))
+        stated = hyper.sized("scale", _diagonal(np.asarray(model.scale)), len(names))
         values["scale"] = (stated / scaling.spread**2)[:variances]
     family = Settings(f"{model.covariance}_gaussian", values)
     return AxisEncoding(family, names, found.left_out, scaling, ("dof", "scale", "kappa"))

@@ -37,13 +37,17 @@ def prepare(choice: str | Model, table: Table) -> tuple[Model, Encoding]:
             idle = index_columns(table)
     left_out = tuple((table.names[position], idle[position]) for position in sorted(idle))
     table = table.take([position for position in range(len(table.names)) if position not in idle])
-    if model is None:
-        (columns, only), *others = default_groups(table)
-        model = models.Mixed() if others or len(columns) < len(table.names) else only
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-        encoding = model._encoding(table)
+        model, encoding = _automatic(table) if model is None else (model, model._encoding(table))
     check_proportions(encoding.family)
     return model, replace(encoding, left_out=left_out + encoding.left_out)
+
+
+def _automatic(table: Table) -> tuple[Model, Encoding]:
+    (columns, only), *others = groups = default_groups(table)
+    if others or len(columns) < len(table.names):
+        return models.Mixed(), models.Mixed()._encoding(table, groups)
+    return only, only._encoding(table)
 
 
 def _named(choice: str | Model) -> Model | None:

@@ -10,7 +10,7 @@ from noparama._settings import Settings, Values
 from noparama._table import Table
 from noparama._types import Column, Floats, Name
 from noparama.models._base import Encoding, Model
-from noparama.models._hyperparameters import Learnable, _sized
+from noparama.models._hyperparameters import Learnable, sized
 from noparama.priors import Gamma, _check_learnable, _learnable_values
 
 DEFAULT_SHAPE = Gamma(1, 0.5)
@@ -91,7 +91,7 @@ class Poisson(Model):
         elif isinstance(self.rate, Gamma):
             values |= _learnable_values("rate", self.rate, np.ones(d))
         else:
-            values["rate"] = _sized("rate", self.rate, d)
+            values["rate"] = sized("rate", self.rate, d)
         return PoissonEncoding(Settings("poisson", values), table.names, ())
 
 

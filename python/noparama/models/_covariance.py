@@ -40,7 +40,7 @@ def _residuals(table: Table) -> Floats:
     job = Job(table, _DIAGONAL._encoding(table), DirichletProcess(1), scan, 0, 1, burn, 1)
     (labels,) = job.chain(0, Bookmark()).advance(0, _TRIAL_SWEEPS, burn, 1, 1, 1, 1)[1]
     residuals: Floats = job.rows.copy()
-    for cluster in range(labels.max() + 1):
+    for cluster in np.unique(labels):
         residuals[labels == cluster] -= job.rows[labels == cluster].mean(axis=0)
     return residuals.compress(np.bincount(labels)[labels] > 1, axis=0)
 

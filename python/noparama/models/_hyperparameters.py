@@ -48,17 +48,20 @@ def checked_matrix(name: str, value: ArrayLike) -> Floats:
     return array
 
 
-def _sized(name: str, value: ArrayLike, columns: int) -> Floats:
+def sized(
+    name: str, value: ArrayLike, size: int, needs: str = "the data have {} columns"
+) -> Floats:
+    """Repeats a scalar, and refuses an array of another size."""
     array = np.asarray(value, dtype=np.float64)
-    if array.ndim and len(array) != columns:
-        raise ValueError(f"{name} has size {len(array)}, but the data have {columns} columns")
-    return array if array.ndim else np.full(columns, array)
+    if array.ndim and len(array) != size:
+        raise ValueError(f"{name} has size {len(array)}, but {needs.format(size)}")
+    return array if array.ndim else np.full(size, array)
 
 
 def mean_values(mean: ArrayLike | None, scaling: Scaling, columns: int) -> Values:
     if mean is None:
         return {"mean": np.zeros(len(scaling.positions))}
-    stated = _sized("mean", mean, columns)[list(scaling.positions)]
+    stated = sized("mean", mean, columns)[list(scaling.positions)]
     return {"mean": (stated - scaling.centre) / scaling.spread}
 
 
@@ -67,7 +70,7 @@ def matrix_values(name: str, value: ArrayLike | Gamma, scaling: Scaling, columns
     if isinstance(value, Gamma):
         values = _learnable_values(name, value, scaling.spread**2)
         return {**values, name: np.diag(values[name])}
-    array = _sized(name, value, columns)
+    array = sized(name, value, columns)
     matrix = np.diag(array) if array.ndim == 1 else array
     kept = np.ix_(scaling.positions, scaling.positions)
     return {name: matrix[kept] / scaling.spread / scaling.spread[:, None]}

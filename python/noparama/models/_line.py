@@ -6,7 +6,7 @@ from noparama._settings import Settings
 from noparama._table import Table
 from noparama._types import Floats
 from noparama.models._base import Encoding
-from noparama.models._placed import Placed, PlacedEncoding
+from noparama.models._placed import Placed, PlacedEncoding, require_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +41,7 @@ class Line(Placed):
             raise TypeError(f"segments must be True or False, not {self.segments!r}")
 
     def _encoding(self, table: Table) -> Encoding:
-        if len(table.names) != 2:
-            raise ValueError(
-                f"Line needs two columns, x and y, but the data have {list(table.names)}. "
-                "If one holds labels, name it with truth="
-            )
+        require_columns(table, 2, "Line needs two columns, x and y")
         scaling, values = self._frame(table)
         values["segments"] = int(self.segments)
         return LineEncoding(Settings("line", values), table.names, (), scaling)

@@ -116,16 +116,18 @@ class Mixed(Model):
             groups.append((tuple(c if isinstance(c, str) else int(c) for c in columns), model))
         object.__setattr__(self, "groups", tuple(groups))
 
-    def _encoding(self, table: Table) -> Encoding:
-        return self._product(table, [model._encoding(part) for part, model in self._parts(table)])
+    def _encoding(self, table: Table, default: Groups = ()) -> Encoding:
+        """`default` spares finding the default groups again."""
+        parts = [model._encoding(part) for part, model in self._parts(table, default)]
+        return self._product(table, parts)
 
     def _stated_encoding(self, table: Table) -> Encoding:
         parts = [model._stated_encoding(part) for part, model in self._parts(table)]
         return self._product(table, parts)
 
-    def _parts(self, table: Table) -> Iterator[tuple[Table, Model]]:
+    def _parts(self, table: Table, default: Groups = ()) -> Iterator[tuple[Table, Model]]:
         taken: set[int] = set()
-        for columns, model in dict(self.groups or default_groups(table)).items():
+        for columns, model in dict(self.groups or default or default_groups(table)).items():
             positions = [table.position(column, "a column of Mixed") for column in columns]
             for position in positions:
                 if position in taken:

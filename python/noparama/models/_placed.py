@@ -22,6 +22,14 @@ _LEAST_VARIANCE = 1e-16
 _WILD = 10
 
 
+def require_columns(table: Table, count: int, reason: str) -> None:
+    if len(table.names) != count:
+        raise ValueError(
+            f"{reason}, but the data have {list(table.names)}. "
+            "If one holds labels, name it with truth="
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class PlacedEncoding(ScaledEncoding):
     """All columns have one spread, the radius, so that angles and distances keep their meaning."""

@@ -10,7 +10,7 @@ from noparama._settings import Settings, Values
 from noparama._table import Table
 from noparama._types import Column, Floats, Name
 from noparama.models._base import Encoding, Model
-from noparama.models._hyperparameters import Learnable, LearnableMatrix, checked_matrix
+from noparama.models._hyperparameters import Learnable, LearnableMatrix, checked_matrix, sized
 from noparama.models._noise import learnt_scalars, noise_values
 from noparama.models._scaling import Scaling, survey
 from noparama.priors import Gamma, _check_learnable, _learnable_values
@@ -148,10 +148,10 @@ class Regression(Model):
 
     def _coefficient_values(self, scaling: Scaling) -> Values:
         matrix, offset = _coefficient_map(scaling, self.intercept)
-        terms = len(matrix)
+        terms, needs = len(matrix), "there are {} coefficients"
         values: Values = {"mean": np.zeros(terms)}
         if self.mean is not None:
-            mean = _per_coefficient("mean", self.mean, terms)
+            mean = sized("mean", self.mean, terms, needs)
             values["mean"] = np.linalg.solve(matrix, mean - offset) / scaling.spread[-1]
         if self.precision is None:
             values |= _learnable_values("precision", _DEFAULT_PRECISION)
@@ -159,13 +159,6 @@ class Regression(Model):
         if isinstance(self.precision, Gamma):
             values |= _learnable_values("precision", self.precision)
             return values | {"metric": matrix.T @ matrix}
-        stated = _per_coefficient("precision", self.precision, terms)
+        stated = sized("precision", self.precision, terms, needs)
         square = np.diag(stated) if stated.ndim == 1 else stated
         return values | {"precision": 1, "metric": matrix.T @ square @ matrix}
-
-
-def _per_coefficient(name: str, value: ArrayLike, terms: int) -> Floats:
-    array = np.asarray(value, dtype=np.float64)
-    if array.ndim and len(array) != terms:
-        raise ValueError(f"{name} has size {len(array)}, but there are {terms} coefficients")
-    return array if array.ndim else np.full(terms, array)

@@ -8,7 +8,7 @@ from noparama._settings import Settings
 from noparama._table import Table, as_table
 from noparama._types import Floats
 from noparama.models._base import Encoding
-from noparama.models._placed import Placed, PlacedEncoding
+from noparama.models._placed import Placed, PlacedEncoding, require_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +49,7 @@ class Template(Placed):
 
     def _encoding(self, table: Table) -> Encoding:
         points = np.array(self.points)
-        if points.shape[1] != len(table.names):
-            raise ValueError(
-                f"points has {points.shape[1]} columns, but the data have {list(table.names)}. "
-                "If one holds labels, name it with truth="
-            )
+        require_columns(table, points.shape[1], f"points has {points.shape[1]} columns")
         centroid = points.mean(axis=0)
         scaling, values = self._frame(table, np.hypot.reduce(points - centroid, axis=1).max())
         values |= {"points": (points - centroid) / scaling.spread, "columns": len(centroid)}
