@@ -1,5 +1,7 @@
 #include "families/normal_gaps.hpp"
 
+#include <numeric>
+
 namespace noparama {
 namespace {
 
@@ -10,37 +12,42 @@ class GapFactor {
   void factorise(Ellipsoid shape, const double* row) {
     const int d = shape.columns;
     gaps.clear();
-    residual_.assign(d, 0);
     for (int j = 0; j < d; ++j) {
-      if (is_gap(row[j])) {
-        gaps.push_back(j);
-      } else {
-        subtract(shape.mean[j] - row[j], shape.whitener + j * (d + 1), &residual_[j], d - j);
-      }
+      if (is_gap(row[j])) gaps.push_back(j);
     }
     const int m = static_cast<int>(gaps.size());
-    basis_.resize(m * d);
-    upper_.resize(m * m);
-    along.resize(m);
-    for (int a = 0; a < m; ++a) {
-      double* const q = &basis_[a * d];
-      std::copy_n(shape.whitener + gaps[a] * d, d, q);
-      for (int b = 0; b < a; ++b) upper_[b * m + a] = project_out(&basis_[b * d], q, d);
-      const double length = upper_[a * m + a] = std::sqrt(dot(q, q, d)), scale = 1 / length;
-      for (int i = 0; i < d; ++i) q[i] *= scale;
-      along[a] = project_out(q, residual_.data(), d);
+    // Only ever grown, since resizing would take longer than the algebra of a few columns.
+    if (std::ssize(space_) < (m + 1) * (d + m)) space_.resize((m + 1) * (d + m));
+    double *const residual = space_.data(), *const basis = residual + d;
+    along = basis + m * d, upper_ = along + m;
+    for (int i = 0; i < d; ++i) residual[i] = is_gap(row[i]) ? 0 : row[i] - shape.mean[i];
+    for (int j = d - 1; j >= 0; --j) {
+      const double value = residual[j], *const column = shape.whitener + j * d;
+      residual[j] = value * column[j];
+      subtract(-value, column + j + 1, residual + j + 1, d - j - 1);
     }
-    norm = dot(residual_.data(), residual_.data(), d);
+    for (int a = 0; a < m; ++a) {
+      double* const q = basis + a * d;
+      const double* source = shape.whitener + gaps[a] * d;
+      if (a > 0) source = std::copy_n(source, d, q) - d;
+      for (int b = 0; b < a; ++b) upper_[b * m + a] = project_out(basis + b * d, q, d);
+      const double length = upper_[a * m + a] = std::sqrt(dot(source, source, d)),
+                   scale = 1 / length;
+      for (int i = 0; i < d; ++i) q[i] = scale * source[i];
+      along[a] = project_out(q, residual, d);
+    }
+    norm = dot(residual, residual, d);
   }
 
   double upper(int a, int b) const { return upper_[a * gaps.size() + b]; }
 
   std::vector<int> gaps;
-  std::vector<double> along;  // Qᵀ y
+  double* along = nullptr;  // Qᵀ y
   double norm = 0;
 
  private:
   static double dot(const double* a, const double* b, int size) {
+    if (size < 16) return std::inner_product(a, a + size, b, 0.0);
     return Eigen::Map<const Vector<>>(a, size).dot(Eigen::Map<const Vector<>>(b, size));
   }
   static void subtract(double factor, const double* __restrict x, double* __restrict y, int size) {
@@ -52,7 +59,8 @@ class GapFactor {
     return length;
   }
 
-  std::vector<double> residual_, basis_, upper_;
+  std::vector<double> space_;
+  double* upper_ = nullptr;
 };
 
 GapFactor& factorised(Ellipsoid shape, const double* row) {
@@ -143,7 +151,7 @@ void fill_gaps(Ellipsoid shape, double df, double added_norm, double* row, Rng& 
     const double chi_squared = 2 * std::max(rng.gamma(0.5 * (df + shape.columns - m)), 1e-100);
     spread = std::sqrt((df + factor.norm + added_norm) / chi_squared);
   }
-  std::vector<double>& offsets = factor.along;
+  double* const offsets = factor.along;
   for (int a = m - 1; a >= 0; --a) {
     double sum = spread * rng.normal() - offsets[a];
     for (int b = a + 1; b < m; ++b) sum -= factor.upper(a, b) * offsets[b];

@@ -45,6 +45,8 @@ class TileDraw {
   // proposing so.
   void draw(Items items, const int* labels, const Lanes& slices, const Lanes& uniforms);
 
+  std::span<const Component> components() const { return components_; }
+
   // The largest log weight + log likelihood of each item of the last tile.
   const Lanes& best() const { return best_; }
 

@@ -7,6 +7,11 @@ namespace {
 
 // A cluster that would raise every point's bound by more than this, in nats, becomes loose.
 constexpr double kTolerance = 1.5;
+// The most by which a proposal's odds exceed the true ones, with a margin for rounding.
+constexpr double kSafeExcess = kRoughExcess * 1.01;
+
+// Written so that NaN counts as full doubt.
+Pack rough_odds(Pack log_odds) { return rough_exp(log_odds < 50 ? log_odds : splat(50)); }
 
 // Thins sequences by skipping geometric gaps, whose logarithms it takes a tile at a time.
 class Thinner {
@@ -65,6 +70,7 @@ void DoubtIndex::build(State& state, std::span<const Component> components, doub
   const Chunks chunks(state.items());
   homes_.resize(state.items());
   order_.resize(state.items());
+  levels_.resize(state.items());
   shelves_.assign(chunks.count(), {});
   workers.run(chunks.count(), true,
               [&](int c) { file(state, chunks.first(c), chunks.last(c), shelves_[c]); });
@@ -90,8 +96,7 @@ Lanes DoubtIndex::bound_odds(State& state, Items items, LaneTable& scores) const
       const Reference& r = references_[originals_[j]];
       for_each_pack(first, [&](int g, int lane) {
         const Pack excess = r.log_weight + r.log_bound + r.power * load(scores[j], lane) - least[g];
-        // Written so that NaN counts as full doubt.
-        const Pack more = odds[g] + rough_exp(excess < 50 ? excess : splat(50));
+        const Pack more = odds[g] + rough_odds(excess);
         odds[g] = load(home, lane) == splat(originals_[j]) ? odds[g] : more;
       });
     }
@@ -103,7 +108,7 @@ Lanes DoubtIndex::bound_odds(State& state, Items items, LaneTable& scores) const
 // Level 0 is for the points that get no bound: those in much doubt, and those whose values change.
 void DoubtIndex::file(State& state, int first, int last, Shelf& shelf) {
   LaneTable scores(stand_ins_.size());
-  std::vector<std::uint8_t> levels(last - first);
+  const auto levels = std::span(levels_).subspan(first, last - first);
   for_each_tile(first, last, [&](Items items) {
     const Lanes odds = bound_odds(state, items, scores);
     for (std::size_t lane = 0; lane < items.size(); ++lane) {
@@ -124,14 +129,15 @@ void DoubtIndex::file(State& state, int first, int last, Shelf& shelf) {
   }
 }
 
-double DoubtIndex::check(State& state, std::span<const Component> components, double new_reach,
-                         Workers& workers) {
+DoubtIndex::Forecast DoubtIndex::check(State& state, std::span<const Component> components,
+                                       double new_reach, Workers& workers) {
   references_.resize(state.id_limit());
   workers.run(static_cast<int>(components.size()), state.has_many_parameters(), [&](int j) {
     const auto [cluster, log_weight, reach] = components[j];
     Reference& r = references_[cluster];
     if (r.cluster == kNoCluster) return;
     const ClusterTable& table = state.table();
+    r.log_weight_now = log_weight;
     r.gain = log_weight - r.log_weight + table.log_ratio_bound(cluster, r.cluster, r.power) -
              r.log_bound;
     r.loss = r.log_weight - log_weight +
@@ -140,6 +146,7 @@ double DoubtIndex::check(State& state, std::span<const Component> components, do
   double most_gain = 0, most_loss = 0;
   low_slice_ = new_reach;
   least_reach_ = 1;
+  int loose = 0;
   for (const auto [cluster, log_weight, reach] : components) {
     const Reference& r = references_[cluster];
     if (r.cluster != kNoCluster) {
@@ -152,9 +159,9 @@ double DoubtIndex::check(State& state, std::span<const Component> components, do
       release(cluster);
     }
     low_slice_ = std::max(low_slice_, reach);
+    ++loose;
   }
-  // The last factor is a margin for rounding.
-  inflation_ = std::exp(most_gain + most_loss) * kRoughExcess * 1.01;
+  inflation_ = std::exp(most_gain + most_loss) * kSafeExcess;
 
   double picked = 0, low = 0;
   for (const Shelf& shelf : shelves_) {
@@ -166,7 +173,7 @@ double DoubtIndex::check(State& state, std::span<const Component> components, do
   for (const Component& c : components) {
     low += state.size(c.cluster) * std::min(1.0, low_slice_ / c.reach);
   }
-  return low + picked * (1 - low / state.items());
+  return {picked, low * (1 - picked / state.items()), loose};
 }
 
 void DoubtIndex::release(int cluster) {
@@ -212,6 +219,7 @@ double DoubtIndex::pick(const State& state, int chunk, std::span<const double> r
     if (rng.uniform() * low_rate * reach < low_slice_)
       add(item, {0, std::min(low_slice_, reach), 1});
   });
+  visits.first_low = uncovered, visits.last_low = count;
   for (int level = 1; level < kLevels; ++level) {
     const double rate = rate_of(level);
     thinner.thin(shelf.starts[level], shelf.starts[level + 1], rate, [&](int position) {
@@ -243,6 +251,65 @@ double DoubtIndex::pick(const State& state, int chunk, std::span<const double> r
     lowest = lowest.min(visits.slices[tile]);
   }
   return lowest.minCoeff();
+}
+
+void DoubtIndex::screen(State& state, std::span<const Component> components, Visits& visits) const {
+  auto& [loose, scores] = scratch<std::pair<Options, LaneTable>>();
+  loose.components.clear();
+  loose.clusters.clear();
+  for (const Component& component : components) {
+    if (covers(component.cluster)) continue;
+    loose.components.push_back(component);
+    loose.clusters.push_back(component.cluster);
+  }
+  scores.resize(loose.clusters.size() + 1);
+  double* const slices = visits.slices[0].data();
+  double* const uniforms = visits.uniforms[0].data();
+  int kept = visits.first_low;
+  const auto keep = [&](int at) {
+    visits.items[kept] = visits.items[at], visits.labels[kept] = visits.labels[at];
+    slices[kept] = slices[at], uniforms[kept] = uniforms[at];
+    ++kept;
+  };
+
+  int first = visits.first_low;
+  for_each_tile(
+      state.data(), Items(visits.items).subspan(first, visits.last_low - first), [&](Items items) {
+        const int count = static_cast<int>(items.size());
+        Lanes own = Lanes::Zero(), low = Lanes::Ones(), odds = Lanes::Zero();
+        for (int lane = 0; lane < count; ++lane) {
+          const int& label = visits.labels[first + lane];
+          own[lane] = references_[label].log_weight_now;
+          state.table().add_log_likelihood(items[lane], {&label, 1}, &own[lane]);
+          low[lane] = slices[first + lane];
+        }
+        const double lowest = low.minCoeff();
+        std::size_t visible = 0;
+        for (; visible < loose.clusters.size() && lowest <= loose.components[visible].reach;
+             ++visible) {
+          scores[visible] = loose.components[visible].log_weight - own;
+        }
+        state.table().add_scores(items, Clusters(loose.clusters).first(visible), scores[0].data());
+        for (std::size_t j = 0; j < visible; ++j) {
+          for (int lane = 0; lane < kTile; lane += kPackWidth) {
+            const Pack sum = load(odds, lane), more = sum + rough_odds(load(scores[j], lane));
+            store(odds, lane, load(low, lane) <= loose.components[j].reach ? more : sum);
+          }
+        }
+        for (int lane = 0; lane < count; ++lane) {
+          const double bound = rate_of(levels_[items[lane]]) + kSafeExcess * odds[lane];
+          if (uniforms[first + lane] <= bound) keep(first + lane);
+        }
+        first += count;
+      });
+  for (int at = visits.last_low; at < std::ssize(visits.items); ++at) keep(at);
+  visits.items.resize(kept);
+  // Lanes past the end must not open the last tile to more components.
+  std::fill(slices + kept, slices + (kept + kTile - 1) / kTile * kTile, kInfinity);
+}
+
+bool DoubtIndex::covers(int cluster) const {
+  return cluster < std::ssize(references_) && references_[cluster].cluster != kNoCluster;
 }
 
 // Where most items would be taken, taking all is cheaper than drawing the gaps.

@@ -10,7 +10,8 @@
 //
 // A cluster that has no reference, or has strayed from it, is "loose". The bound does not cover its
 // members, points that have moved since they were filed, or points with a slice low enough to reach
-// a loose or new component: those are always picked.
+// a loose or new component: those are always picked. The last kind can be screened: scoring the
+// loose and new components alone completes the bound, which shows that most of them stay.
 #pragma once
 
 #include "kernels/tile_draw.hpp"
@@ -21,6 +22,8 @@ namespace noparama {
 struct Visits {
   std::vector<int> items, labels;
   LaneTable slices, uniforms;
+  // The range of those that were picked only for their low slices.
+  int first_low = 0, last_low = 0;
 };
 
 class DoubtIndex {
@@ -30,15 +33,24 @@ class DoubtIndex {
              Workers& workers);
   bool built() const { return !homes_.empty(); }
 
+  // About how many points will be picked, for their doubt and for their low slices.
+  struct Forecast {
+    double doubtful, low;
+    int loose_clusters;
+  };
+
   // Checks this sweep's components against the references; no new one will reach beyond
-  // `new_reach`. Returns about how many points will be picked.
-  double check(State& state, std::span<const Component> components, double new_reach,
-               Workers& workers);
+  // `new_reach`.
+  Forecast check(State& state, std::span<const Component> components, double new_reach,
+                 Workers& workers);
 
   // Picks from one of Chunks(items). Returns the least slice, or else a number that is below every
   // slice and above every new component's reach. `reaches` are by cluster id.
   double pick(const State& state, int chunk, std::span<const double> reaches, Rng rng,
               Visits& visits);
+  // Drops low picks whose uniforms are too large for them to leave. It changes no outcome.
+  // The components must come by falling reach.
+  void screen(State& state, std::span<const Component> components, Visits& visits) const;
 
  private:
   static constexpr int kLevels = 32;
@@ -48,6 +60,7 @@ class DoubtIndex {
     double power = 0, log_weight = 0, log_bound = 0;
     // How far, in nats, this sweep's weighted density can lie above and below the bounds.
     double gain = 0, loss = 0;
+    double log_weight_now = 0;
   };
 
   // A chunk's part of order_, and how many of its points were last found outside the bound.
@@ -59,6 +72,7 @@ class DoubtIndex {
   Lanes bound_odds(State& state, Items items, LaneTable& scores) const;
   void file(State& state, int first, int last, Shelf& shelf);
   void release(int cluster);
+  bool covers(int cluster) const;
   double rate_of(int level) const;
 
   std::vector<Reference> references_;  // by the id of the cluster that they stand for
@@ -66,6 +80,7 @@ class DoubtIndex {
   // The cluster in which an item's bound holds, or none.
   std::vector<int> homes_;
   std::vector<int> order_;
+  std::vector<std::uint8_t> levels_;
   std::vector<Shelf> shelves_;
   double inflation_ = 1, low_slice_ = 0, least_reach_ = 1;
 };

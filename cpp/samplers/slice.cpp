@@ -139,9 +139,11 @@ class Slice final : public Move {
     return {lowest.minCoeff(), last - first};
   }
 
-  ChunkResult pruned_pass(const State& state, TileDraw& tile, int chunk, Rng rng) {
+  ChunkResult pruned_pass(State& state, TileDraw& tile, int chunk, Rng rng) {
     Visits& visits = scratch<Visits>();
     const double least = index_.pick(state, chunk, reaches_, rng, visits);
+    if (screens_ && visits.first_low < visits.last_low)
+      index_.screen(state, tile.components(), visits);
     int index = 0;
     for_each_tile(state.data(), visits.items, [&](Items items) {
       tile.draw(items, &visits.labels[index * kTile], visits.slices[index], visits.uniforms[index]);
@@ -174,12 +176,16 @@ class Slice final : public Move {
   }
 
   double pruned_cost(State& state, Workers& workers) {
-    const double visits =
-        index_.check(state, components_, std::min(remainder_, threshold_), workers);
-    // Rough nanoseconds: to score a point, and to pick and fetch one out of order.
-    const double scoring =
-        4 + state.cluster_count() * (0.2 + 0.018 * state.table().parameter_size());
-    return visits / state.items() * (1 + 8 / scoring);
+    const auto picks = index_.check(state, components_, std::min(remainder_, threshold_), workers);
+    // In rough nanoseconds for a point. Screening scores a few new components too, and the point's
+    // own without vector instructions.
+    const double each = 0.2 + 0.018 * state.table().parameter_size(), fetching = 8;
+    const double scoring = 4 + state.cluster_count() * each;
+    const double screening = 16 + (picks.loose_clusters + 16) * each;
+    screens_ = screening < scoring || pruning_ == Pruning::always;
+    return (picks.doubtful * (fetching + scoring) +
+            picks.low * (fetching + std::min(screening, scoring))) /
+           (state.items() * scoring);
   }
 
   const double fixed_threshold_;
@@ -195,6 +201,7 @@ class Slice final : public Move {
 
   DoubtIndex index_;
   double fresh_cost_ = 0, waste_ = 0;
+  bool screens_ = false;
   int pause_ = 0, backoff_ = 0;
 };
 
