@@ -13,35 +13,40 @@ constexpr double kSafeExcess = kRoughExcess * 1.01;
 // Written so that NaN counts as full doubt.
 Pack rough_odds(Pack log_odds) { return rough_exp(log_odds < 50 ? log_odds : splat(50)); }
 
-// Thins sequences by skipping geometric gaps, whose logarithms it takes a tile at a time.
+// Thins sequences with one exponential clock, of which each element uses up its hazard. So a
+// sequence costs no random number unless something in it is taken.
 class Thinner {
  public:
-  explicit Thinner(Rng rng) : rng_(rng) {}
+  explicit Thinner(Rng rng) : rng_(rng) { wind(); }
 
-  // Calls visit(i) for each i from first to last with probability `rate`.
+  static double hazard_of(double rate) { return rate < 1 ? -std::log1p(-rate) : kInfinity; }
+
+  // Calls visit(i) for each i from first to last with the probability whose hazard is given.
   template <class Visit>
-  void thin(int first, int last, double rate, Visit visit) {
-    if (rate >= 1) {
+  void thin(int first, int last, double hazard, Visit visit) {
+    if (hazard == kInfinity) {
       for (int i = first; i < last; ++i) visit(i);
-    } else if (rate > 0 && first < last) {
-      const double scale = 1 / std::log1p(-rate);
-      for (int i = first;; ++i) {
-        const double gap = log_uniform() * scale;
-        if (gap >= last - i) return;
-        visit(i += static_cast<int>(gap));
-      }
+      return;
     }
+    for (const double scale = 1 / hazard; first < last && clock_ < hazard * (last - first);
+         wind()) {
+      first = std::min(last - 1, first + static_cast<int>(clock_ * scale));
+      visit(first++);
+    }
+    clock_ -= hazard * (last - first);
   }
 
  private:
-  double log_uniform() {
+  // Logarithms are taken a tile at a time.
+  void wind() {
     if (used_ == kTile) logs_ = uniforms_from(used_ = 0, rng_.fork()).log();
-    return logs_[used_++];
+    clock_ = -logs_[used_++];
   }
 
   Rng rng_;
   Lanes logs_;
   int used_ = kTile;
+  double clock_ = 0;
 };
 
 }  // namespace
@@ -161,13 +166,13 @@ DoubtIndex::Forecast DoubtIndex::check(State& state, std::span<const Component> 
     low_slice_ = std::max(low_slice_, reach);
     ++loose;
   }
-  inflation_ = std::exp(most_gain + most_loss) * kSafeExcess;
+  set_rates(std::exp(most_gain + most_loss) * kSafeExcess);
 
   double picked = 0, low = 0;
   for (const Shelf& shelf : shelves_) {
     picked += shelf.uncovered;
     for (int level = 1; level < kLevels; ++level) {
-      picked += rate_of(level) * (shelf.starts[level + 1] - shelf.starts[level]);
+      picked += rates_[level] * (shelf.starts[level + 1] - shelf.starts[level]);
     }
   }
   for (const Component& c : components) {
@@ -213,7 +218,7 @@ double DoubtIndex::pick(const State& state, int chunk, std::span<const double> r
   };
   Thinner thinner(rng.fork());
   const double low_rate = std::min(1.0, low_slice_ / least_reach_);
-  thinner.thin(first, last, low_rate, [&](int item) {
+  thinner.thin(first, last, Thinner::hazard_of(low_rate), [&](int item) {
     if (labels[item] != homes[item]) return;
     const double reach = reaches[labels[item]];
     if (rng.uniform() * low_rate * reach < low_slice_)
@@ -221,10 +226,10 @@ double DoubtIndex::pick(const State& state, int chunk, std::span<const double> r
   });
   visits.first_low = uncovered, visits.last_low = count;
   for (int level = 1; level < kLevels; ++level) {
-    const double rate = rate_of(level);
-    thinner.thin(shelf.starts[level], shelf.starts[level + 1], rate, [&](int position) {
+    thinner.thin(shelf.starts[level], shelf.starts[level + 1], hazards_[level], [&](int position) {
       const int item = order_[position];
-      if (labels[item] == homes[item]) add(item, {low_slice_, reaches[labels[item]], rate});
+      if (labels[item] == homes[item])
+        add(item, {low_slice_, reaches[labels[item]], rates_[level]});
     });
   }
 
@@ -297,7 +302,7 @@ void DoubtIndex::screen(State& state, std::span<const Component> components, Vis
           }
         }
         for (int lane = 0; lane < count; ++lane) {
-          const double bound = rate_of(levels_[items[lane]]) + kSafeExcess * odds[lane];
+          const double bound = rates_[levels_[items[lane]]] + kSafeExcess * odds[lane];
           if (uniforms[first + lane] <= bound) keep(first + lane);
         }
         first += count;
@@ -313,9 +318,12 @@ bool DoubtIndex::covers(int cluster) const {
 }
 
 // Where most items would be taken, taking all is cheaper than drawing the gaps.
-double DoubtIndex::rate_of(int level) const {
-  const double rate = inflation_ / static_cast<double>(1U << level);
-  return rate > 0.7 ? 1 : rate;
+void DoubtIndex::set_rates(double inflation) {
+  for (int level = 1; level < kLevels; ++level) {
+    const double rate = inflation / static_cast<double>(1U << level);
+    rates_[level] = rate > 0.7 ? 1 : rate;
+    hazards_[level] = Thinner::hazard_of(rates_[level]);
+  }
 }
 
 }  // namespace noparama

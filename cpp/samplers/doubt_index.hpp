@@ -73,7 +73,7 @@ class DoubtIndex {
   void file(State& state, int first, int last, Shelf& shelf);
   void release(int cluster);
   bool covers(int cluster) const;
-  double rate_of(int level) const;
+  void set_rates(double inflation);
 
   std::vector<Reference> references_;  // by the id of the cluster that they stand for
   std::vector<int> originals_, stand_ins_;
@@ -82,7 +82,8 @@ class DoubtIndex {
   std::vector<int> order_;
   std::vector<std::uint8_t> levels_;
   std::vector<Shelf> shelves_;
-  double inflation_ = 1, low_slice_ = 0, least_reach_ = 1;
+  std::array<double, kLevels> rates_{}, hazards_{};
+  double low_slice_ = 0, least_reach_ = 1;
 };
 
 }  // namespace noparama
