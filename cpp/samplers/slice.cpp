@@ -18,7 +18,8 @@ class Slice final : public Move {
  public:
   explicit Slice(const Settings& settings)
       : fixed_threshold_(settings.number_or("threshold", 0)),
-        pruning_(static_cast<Pruning>(settings.integer("prune"))) {}
+        pruning_(static_cast<Pruning>(settings.integer("prune"))),
+        may_screen_(!settings.has("unscreened")) {}
 
   void apply(State& state, Context& context) override {
     state.require_parameters(context);
@@ -182,7 +183,7 @@ class Slice final : public Move {
     const double each = 0.2 + 0.018 * state.table().parameter_size(), fetching = 8;
     const double scoring = 4 + state.cluster_count() * each;
     const double screening = 16 + (picks.loose_clusters + 16) * each;
-    screens_ = screening < scoring || pruning_ == Pruning::always;
+    screens_ = may_screen_ && (screening < scoring || pruning_ == Pruning::always);
     return (picks.doubtful * (fetching + scoring) +
             picks.low * (fetching + std::min(screening, scoring))) /
            (state.items() * scoring);
@@ -190,6 +191,7 @@ class Slice final : public Move {
 
   const double fixed_threshold_;
   const Pruning pruning_;
+  const bool may_screen_;
   double threshold_ = 1, alpha_ = 1, remainder_ = 0;
   int sticks_ = 0;
   // The weights of sticks too light, so far, for any slice.

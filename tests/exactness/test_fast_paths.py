@@ -96,6 +96,19 @@ def test_pruned_sweeps_agree_with_dense_ones(rows, columns, gap):
     assert scored < 0.9 * total
 
 
+@pytest.mark.parametrize("model", ["gaussian", nop.models.Gaussian(covariance="diag")], ids=str)
+def test_the_screen_of_low_slices_changes_no_draw(model):
+    x, truth = nop.datasets.blobs(8000, 2, 30, 4.5, seed=0)
+    light = (truth >= 3) | (np.arange(len(x)) % 16 == 0)
+    options = {"chains": 1, "burn": 0, "draws": 200, "seed": 0, "init": truth[light]}
+    screened, whole = (
+        nop.run(x[light], model, sampler=move("slice", 1, prune=2, **values), **options)
+        for values in ({}, {"unscreened": 1})
+    )
+    assert np.array_equal(screened.partitions, whole.partitions)
+    assert screened._tally["slice_scored"][1] < 0.95 * whole._tally["slice_scored"][1]
+
+
 def test_tiles_agree_with_the_collapsed_scan():
     problem = overlapping(600, 2, 4)
     _, tiled = chain_averages(problem, move("slice", 8, prune=0), 1)

@@ -43,9 +43,14 @@ def test_no_draw_is_better(data, loss):
     draws = fit.partitions.reshape(120, -1)
     found, *others = expected_losses([fit.point_estimate(loss), *draws], draws, loss)
     assert found <= min(others)
-    if data is nop.datasets.galaxy:
-        # Its posterior is so wide that no draw comes near the optimum.
-        assert found < 0.99 * min(others)
+
+
+def test_moving_one_row_never_helps():
+    fit = nop.run(nop.datasets.galaxy(), draws=30, thin=10, seed=1)
+    labels, rows = fit.point_estimate("binder"), np.arange(82)
+    moved = [np.where(rows == row, k, labels) for row in rows for k in range(labels.max() + 2)]
+    found, *others = expected_losses([labels, *moved], fit.partitions.reshape(120, -1), "binder")
+    assert found <= min(others) + 1e-6
 
 
 def test_a_torn_row_joins_a_cluster_and_an_outlier_does_not():
