@@ -53,6 +53,13 @@ def test_crossing_lines_are_found(model, sampler):
     assert score(run(data, model, truth, sampler=sampler)) > 0.9
 
 
+def test_the_start_joins_short_pieces_to_their_segment():
+    data, truth = two_lines(20_000)
+    for seed in range(8):
+        fit = run(data, Line(segments=True), truth, chains=1, burn=10, draws=10, seed=seed)
+        assert score(fit) > 0.9
+
+
 @pytest.mark.parametrize("model", LINE_MODELS, ids=str)
 @pytest.mark.parametrize("change", ["exact", "moved", "tiny", "outlier", "large"])
 def test_awkward_lines(model, change):
