@@ -5,7 +5,6 @@ namespace {
 
 // A step is first tried on a few members of each cluster, and then on many.
 constexpr int kFew = 48, kMany = 1024;
-constexpr int kMostRatio = 16;
 constexpr int kRefits = 8, kProposals = 512, kJudges = 8;
 
 using Blocks = std::array<std::vector<int>, 2>;
@@ -37,16 +36,13 @@ double log_score_apart(const ClusterTable& table, Clusters pair, const Blocks& b
   return sum;
 }
 
-// The two are sampled at one rate, as far as that is affordable: else the pieces of one segment
-// would seem to differ in density.
-bool explains_both(State& state, Clusters pair, int joined, int most, Rng& rng) {
-  const double rate =
-      std::min(1.0, 1.0 * most / std::min(state.size(pair[0]), state.size(pair[1])));
+bool explains_both(State& state, Clusters pair, int joined, int most, Sampling sampling, Rng& rng) {
+  const double most_ratio = sampling == Sampling::by_size ? 16 : 1;
+  const int smaller = std::min(state.size(pair[0]), state.size(pair[1]));
   Blocks blocks;
   for (const int h : {0, 1}) {
-    const double wanted =
-        std::min<double>(std::round(rate * state.size(pair[h])), kMostRatio * most);
-    blocks[h] = some_members(state, pair[h], static_cast<int>(wanted), rng);
+    const double ratio = std::min(most_ratio, 1.0 * state.size(pair[h]) / smaller);
+    blocks[h] = some_members(state, pair[h], static_cast<int>(ratio * most), rng);
   }
   std::vector<int> items = blocks[0];
   items.insert(items.end(), blocks[1].begin(), blocks[1].end());
@@ -97,7 +93,7 @@ bool pair_explains_better(ClusterTable& table, Clusters pair, int cluster, Items
 
 }  // namespace
 
-void join_refitted(State& state, Context& context) {
+void join_refitted(State& state, Context& context, Sampling sampling) {
   std::vector<int> clusters(state.clusters().begin(), state.clusters().end());
   std::ranges::stable_sort(clusters, std::greater(), [&](int k) { return state.size(k); });
   for (std::size_t a = 0; a < clusters.size(); ++a) {
@@ -105,8 +101,8 @@ void join_refitted(State& state, Context& context) {
       context.workers.poll();
       const int pair[2] = {clusters[a], clusters[b]}, joined = state.open();
       state.table().copy_parameters(joined, pair[0]);
-      if (!explains_both(state, pair, joined, kFew / 3, context.rng) ||
-          !explains_both(state, pair, joined, kMany, context.rng)) {
+      if (!explains_both(state, pair, joined, kFew, sampling, context.rng) ||
+          !explains_both(state, pair, joined, kMany, sampling, context.rng)) {
         state.close_if_empty(joined);
         continue;
       }

@@ -8,8 +8,12 @@
 
 namespace noparama {
 
+// Equal samples give a small cluster extra say, which keeps it from being swallowed while the
+// clusters are still rough. But they make the pieces of one segment seem to differ in density.
+enum class Sampling { equally, by_size };
+
 // Joins the pairs of clusters that one explains about as well.
-void join_refitted(State& state, Context& context);
+void join_refitted(State& state, Context& context, Sampling sampling);
 
 // Splits the clusters in which the best of many proposals explains a part better.
 void split_searched(State& state, Context& context);

@@ -113,11 +113,14 @@ class Start {
       const int proposals = searches ? 4 : wide ? before + 4 : 4 * before + 8;
       for (int proposal = 0; proposal < proposals; ++proposal) sams->apply(*state_, context_);
       if (searches && sweep % kSearchPeriod == kSearchPeriod - 1) {
-        join_refitted(*state_, context_);
+        join_refitted(*state_, context_, Sampling::equally);
         split_searched(*state_, context_);
       }
       unchanged = state_->cluster_count() == before ? unchanged + 1 : 0;
     }
+    // On fewer rows the evidence is too thin for this, and the chain joins such pieces itself.
+    if (searches && state_->items() >= kFirstSample)
+      join_refitted(*state_, context_, Sampling::by_size);
   }
 
   // Divides a new sample among the largest clusters.

@@ -16,12 +16,12 @@ def draw(prior, rng, size=None):
     return rng.gamma(prior.shape, 1 / prior.rate, size)
 
 
-def normal_joint(draw_base, discount=0.0):
+def normal_joint(draw_base, discount=0.0, rows=6):
     """`draw_base(rng)` returns the hyperparameters and a function that draws (mean, covariance)."""
 
     def draw_joint(rng):
         alpha = draw(ALPHA, rng)
-        labels = chinese_restaurant(6, alpha, rng, discount)
+        labels = chinese_restaurant(rows, alpha, rng, discount)
         hyperparameters, draw_cluster = draw_base(rng)
         clusters = [draw_cluster() for _ in range(labels.max() + 1)]
         means, factors = [m for m, _ in clusters], [np.linalg.cholesky(c) for _, c in clusters]
@@ -33,7 +33,9 @@ def normal_joint(draw_base, discount=0.0):
 
 
 def inverse_wishart(dof, diagonal, rng):
-    return np.atleast_2d(stats.invwishart.rvs(dof, np.diag(diagonal), random_state=rng))
+    drawn = np.atleast_2d(stats.invwishart.rvs(dof, np.diag(diagonal), random_state=rng))
+    # Under the rare tiny dof, rounding would leave it singular.
+    return drawn + 1e-12 * np.diag(drawn.diagonal())
 
 
 def conjugate_base(dof, diagonal, kappa, rng):
@@ -64,9 +66,9 @@ STATED = Gaussian(0, kappa=Gamma(2, 3), dof=Gamma(6, 1), scale=Gamma(3, 2))
 
 @pytest.mark.parametrize(("d", "sampler"), [(1, "auto"), (2, "auto")])
 def test_default_priors(d, sampler):
-    # Clusters are drawn so far apart that the partition needs more sweeps to move.
-    joint = normal_joint(default_base(d))
-    assert_geweke(Gaussian(), DirichletProcess(ALPHA), sampler, joint, sweeps=24)
+    # Clusters are drawn so far apart that among fewer rows the partition would seldom move.
+    joint = normal_joint(default_base(d), rows=20)
+    assert_geweke(Gaussian(), DirichletProcess(ALPHA), sampler, joint)
 
 
 @pytest.mark.parametrize(("d", "sampler"), [(2, "slice"), (5, "sams")])
