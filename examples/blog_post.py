@@ -20,8 +20,8 @@ TRUTH = pd.DataFrame({"weight": [0.1, 0.5, 0.4], "mean": [-3, 0, 3], "sd": np.sq
 
 def fit_all(x: np.ndarray) -> dict[str, nop.Fit]:
     options = {"prior": DirichletProcess(alpha=1), "draws": 2000, "burn": 1000, "seed": 1}
-    # Under priors this vague, blocked Gibbs hardly ever opens a cluster, so it starts with all 20.
-    blocked = {"sampler": nop.samplers.Blocked(truncation=20), "init": 20, "thin": 5, **options}
+    # Under priors this vague, blocked Gibbs hardly ever opens a cluster, so it starts with plenty.
+    blocked = {"sampler": nop.samplers.Blocked(truncation=20), "init": 10, "thin": 5, **options}
     # σ² ~ InvGamma(0.01, 0.01) is dof = scale = 0.02.
     stated = Gaussian(mean=0, kappa=0.001, dof=0.02, scale=0.02)
     coded = IndependentGaussian(mean=0, mean_variance=1000, dof=0.02, scale=0.02)

@@ -17,6 +17,8 @@ def run_example(name, picture):
     return figure
 
 
+# The post's truncation is reached in about one sweep of a million, so now and then in some run.
+@pytest.mark.filterwarnings("ignore:blocked Gibbs used its last stick in [123] of")
 def test_the_blog_post(tmp_path, capsys):
     figure = run_example("blog_post.py", tmp_path / "blog.png")
     rows = [line.split()[1:] for line in capsys.readouterr().out.splitlines()[2:5]]
