@@ -28,6 +28,13 @@ set(NOPARAMA_VARIANTS "${all_variants}" CACHE STRING "Instruction sets to build:
 set(NOPARAMA_SANITIZE "" CACHE STRING "Value for -fsanitize, such as address,undefined or thread")
 set(v3_flags -march=x86-64-v3)
 set(v4_flags -march=x86-64-v4 -mprefer-vector-width=512)
+if(v3 IN_LIST all_variants AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
+   AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  # GCC would clear a tile with `rep stos`, which is slow to start, and copy it in half registers,
+  # which stalls the loads that follow.
+  add_compile_options(-mstringop-strategy=libcall)
+  list(APPEND v3_flags -mmove-max=256 -mstore-max=256)
+endif()
 
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)

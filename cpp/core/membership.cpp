@@ -154,9 +154,9 @@ void Membership::list_members(Workers& workers) {
 
 void Membership::swap_members(int cluster, int first, int second) {
   auto& list = lists_[cluster];
-  std::swap(list[first], list[second]);
-  positions_[list[first]] = first;
-  positions_[list[second]] = second;
+  const int was_first = list[first], was_second = list[second];
+  positions_[list[first] = was_second] = first;
+  positions_[list[second] = was_first] = second;
 }
 
 void Membership::check_cluster(int cluster) const {

@@ -70,7 +70,11 @@ double Rng::log_gamma_draw(double shape) {
 }
 
 double Rng::beta(double a, double b) {
-  if (a == 1 && b > 0) return -std::expm1(std::log(uniform()) / b);
+  if (a == 1 && b > 0) {
+    const double log_rest = std::log(uniform()) / b;
+    // expm1 is much slower, and needed only near 0.
+    return log_rest < -0.01 ? 1 - std::exp(log_rest) : -std::expm1(log_rest);
+  }
   const double first = log_gamma_draw(a);
   return 1 / (1 + std::exp(log_gamma_draw(b) - first));
 }

@@ -62,8 +62,14 @@ inline void store(Lanes& lanes, int first, Pack pack) {
   std::memcpy(lanes.data() + first, &pack, sizeof pack);
 }
 
-// Gives `bound` for NaN.
+// These give `bound` for NaN. So do Eigen's on x86, in one instruction where GCC would take two.
+#if defined(__SSE2__) && defined(__GNUC__)
+inline Pack at_least(Pack values, Pack bound) { return Eigen::internal::pmax(bound, values); }
+inline Pack at_most(Pack values, Pack bound) { return Eigen::internal::pmin(bound, values); }
+#else
 inline Pack at_least(Pack values, Pack bound) { return values > bound ? values : bound; }
+inline Pack at_most(Pack values, Pack bound) { return values < bound ? values : bound; }
+#endif
 
 // `yes` in the lanes where keys == key, and `no` in the others.
 inline Lanes where_equal(const Lanes& keys, double key, const Lanes& yes, const Lanes& no) {
@@ -80,6 +86,10 @@ inline std::uint32_t lanes_below(const Lanes& a, const Lanes& b) {
   for (int lane = 0; lane < kTile; lane += kPackWidth) {
 #if defined(__AVX512F__) && defined(__GNUC__)
     bits |= std::uint32_t{_mm512_cmp_pd_mask(load(a, lane), load(b, lane), _CMP_LT_OQ)} << lane;
+#elif defined(__AVX2__) && defined(__GNUC__)
+    bits |= std::uint32_t(_mm256_movemask_pd(Pack(load(a, lane) < load(b, lane)))) << lane;
+#elif defined(__SSE2__) && !defined(__AVX__) && defined(__GNUC__)
+    bits |= std::uint32_t(_mm_movemask_pd(Pack(load(a, lane) < load(b, lane)))) << lane;
 #else
     for (int i = lane; i < lane + kPackWidth; ++i) bits |= std::uint32_t{a[i] < b[i]} << i;
 #endif
@@ -94,8 +104,17 @@ inline std::uint32_t lanes_differing(const int* a, const int* b, int count) {
     return _mm512_cmpneq_epi32_mask(_mm512_loadu_si512(a + lane), _mm512_loadu_si512(b + lane));
   };
   if (count == kTile) return half(0) | half(16) << 16;
+#elif defined(__SSE2__)
+  if (count == kTile) {
+    std::uint32_t same = 0;
+    for (int lane = 0; lane < kTile; lane += 4) {
+      const auto four = [&](const int* p) { return _mm_loadu_si128((const __m128i*)(p + lane)); };
+      const __m128 equal = _mm_castsi128_ps(_mm_cmpeq_epi32(four(a), four(b)));
+      same |= std::uint32_t(_mm_movemask_ps(equal)) << lane;
+    }
+    return ~same;
+  }
 #endif
-  if (std::equal(a, a + count, b)) return 0;
   std::uint32_t bits = 0;
   for (int lane = 0; lane < count; ++lane) bits |= std::uint32_t{a[lane] != b[lane]} << lane;
   return bits;

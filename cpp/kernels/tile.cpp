@@ -16,15 +16,10 @@ Tile gather(const Data& data, Items items) {
   const int width = data.columns, count = static_cast<int>(items.size());
   if (std::ssize(buffer) < width) buffer.resize(width);
   Lanes* const columns = buffer.data();
-  int padded[kTile];
-  const int* listed = items.data();
-  if (count < kTile) {
-    std::fill(std::copy_n(listed, count, padded), padded + kTile, items[0]);
-    listed = padded;
-  }
-  for (int first = 0; first < kTile; first += kPacket) {
+  int first = 0;
+  for (; first < count; first += kPacket) {
     const double* rows[kPacket];
-    for (int r = 0; r < kPacket; ++r) rows[r] = data.row(listed[first + r]);
+    for (int r = 0; r < kPacket; ++r) rows[r] = data.row(items[first + r < count ? first + r : 0]);
     int j = 0;
     for (; j + kPacket <= width; j += kPacket) {
       simd::PacketBlock<Packet, kPacket> block;
@@ -37,6 +32,10 @@ Tile gather(const Data& data, Items items) {
         store(columns[j], first + r, pack_of([&](int lane) { return rows[r + lane][j]; }));
       }
     }
+  }
+  for (int j = 0; first < kTile && j < width; ++j) {
+    const Pack padding = splat(data.row(items[0])[j]);
+    for (int lane = first; lane < kTile; lane += kPackWidth) store(columns[j], lane, padding);
   }
   return {columns, count};
 }

@@ -4,8 +4,9 @@ namespace noparama {
 
 void Options::set(std::span<const Component> unsorted) {
   components.assign(unsorted.begin(), unsorted.end());
-  std::ranges::sort(components, {},
-                    [](const Component& c) { return std::pair(-c.reach, c.cluster); });
+  std::ranges::sort(components, [](const Component& a, const Component& b) {
+    return (a.reach > b.reach) | ((a.reach == b.reach) & (a.cluster < b.cluster));
+  });
   clusters.resize(components.size());
   std::ranges::transform(components, clusters.begin(), &Component::cluster);
 }

@@ -2,8 +2,6 @@
 
 #include <Eigen/Cholesky>
 
-#include "kernels/pack.hpp"
-
 namespace noparama {
 namespace {
 

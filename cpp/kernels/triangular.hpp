@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/numeric.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/pack.hpp"
 
 namespace noparama {
 
@@ -98,14 +98,18 @@ double whitened_norm(const Matrix<D>& whitener, const double* x, const Vector<D>
 Lanes whitened_norms(const Matrix<>& whitener, const Lanes* x, const Vector<>& offset);
 
 template <int D>
-Lanes whitened_norms(const Matrix<D>& whitener, const Lanes* x, const Vector<D>& offset) {
-  const auto whitened = [&](int i) {
-    Lanes y = whitener(i, 0) * x[0] - offset[i];
-    for (int j = 1; j <= i; ++j) y += whitener(i, j) * x[j];
-    return y;
-  };
-  Lanes norms = whitened(0).square();
-  for (int i = 1; i < D; ++i) norms += whitened(i).square();
+EIGEN_ALWAYS_INLINE Lanes whitened_norms(const Matrix<D>& whitener, const Lanes* x,
+                                         const Vector<D>& offset) {
+  Lanes norms;
+  for (int lane = 0; lane < kTile; lane += kPackWidth) {
+    Pack norm{};
+    for (int i = 0; i < D; ++i) {
+      Pack y = splat(offset[i]);
+      for (int j = 0; j <= i; ++j) y -= whitener(i, j) * load(x[j], lane);
+      norm = i == 0 ? y * y : norm + y * y;
+    }
+    store(norms, lane, norm);
+  }
   return norms;
 }
 

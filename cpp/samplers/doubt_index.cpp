@@ -11,7 +11,7 @@ constexpr double kTolerance = 1.5;
 constexpr double kSafeExcess = kRoughExcess * 1.01;
 
 // Written so that NaN counts as full doubt.
-Pack rough_odds(Pack log_odds) { return rough_exp(log_odds < 50 ? log_odds : splat(50)); }
+Pack rough_odds(Pack log_odds) { return rough_exp(at_most(log_odds, splat(50))); }
 
 // Thins sequences with one exponential clock, of which each element uses up its hazard. So a
 // sequence costs no random number unless something in it is taken.
@@ -65,7 +65,7 @@ void DoubtIndex::build(State& state, std::span<const Component> components, doub
     if (power == 0 || reach < widest / 16) continue;
     const int stand_in = state.open();
     table.estimate(stand_in, cluster);
-    references_[cluster] = {stand_in, power, log_weight,
+    references_[cluster] = {stand_in, static_cast<int>(originals_.size()), power, log_weight,
                             table.log_ratio_bound(stand_in, stand_in, power)};
     originals_.push_back(cluster);
     stand_ins_.push_back(stand_in);
@@ -82,27 +82,23 @@ void DoubtIndex::build(State& state, std::span<const Component> components, doub
 }
 
 Lanes DoubtIndex::bound_odds(State& state, Items items, LaneTable& scores) const {
-  Lanes home = Lanes::Zero(), result;
-  for (std::size_t lane = 0; lane < items.size(); ++lane) home[lane] = state.label(items[lane]);
   for (Lanes& lanes : scores) lanes.setZero();
   state.table().add_scores(items, stand_ins_, scores[0].data());
+  Lanes least = Lanes::Constant(-kInfinity), result;
+  for (std::size_t lane = 0; lane < items.size(); ++lane) {
+    const Reference& r = references_[state.label(items[lane])];
+    if (r.cluster == kNoCluster) continue;
+    // An item's own cluster is no rival.
+    const double score = std::exchange(scores[r.position][lane], -kInfinity);
+    least[lane] = r.log_weight + (score - r.log_bound) / r.power;
+  }
   for (int first = 0; first < kTile; first += kGroupLanes) {
-    Pack least[kPackGroup], odds[kPackGroup] = {};
-    for_each_pack(first, [&](int g, int) { least[g] = splat(-kInfinity); });
-    for (std::size_t j = 0; j < originals_.size(); ++j) {
-      const Reference& r = references_[originals_[j]];
-      const double slope = 1 / r.power, intercept = r.log_weight - slope * r.log_bound;
-      for_each_pack(first, [&](int g, int lane) {
-        const Pack lower = intercept + slope * load(scores[j], lane);
-        least[g] = load(home, lane) == splat(originals_[j]) ? lower : least[g];
-      });
-    }
+    Pack odds[kPackGroup] = {};
     for (std::size_t j = 0; j < originals_.size(); ++j) {
       const Reference& r = references_[originals_[j]];
       for_each_pack(first, [&](int g, int lane) {
-        const Pack excess = r.log_weight + r.log_bound + r.power * load(scores[j], lane) - least[g];
-        const Pack more = odds[g] + rough_odds(excess);
-        odds[g] = load(home, lane) == splat(originals_[j]) ? odds[g] : more;
+        const Pack most = r.log_weight + r.log_bound + r.power * load(scores[j], lane);
+        odds[g] += rough_odds(most - load(least, lane));
       });
     }
     for_each_pack(first, [&](int g, int lane) { store(result, lane, odds[g]); });
@@ -128,8 +124,8 @@ void DoubtIndex::file(State& state, int first, int last, Shelf& shelf) {
   std::partial_sum(shelf.starts.begin(), shelf.starts.end(), shelf.starts.begin());
   auto next = shelf.starts;
   for (int item = first; item < last; ++item) {
-    const int level = levels[item - first];
-    order_[next[level]++] = item;
+    const int level = levels[item - first], position = next[level]++;
+    order_[position] = item;
     homes_[item] = level == 0 ? kNoCluster : state.label(item);
   }
 }

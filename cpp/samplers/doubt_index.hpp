@@ -57,6 +57,7 @@ class DoubtIndex {
 
   struct Reference {
     int cluster = kNoCluster;
+    int position = 0;  // in originals_ and stand_ins_
     double power = 0, log_weight = 0, log_bound = 0;
     // How far, in nats, this sweep's weighted density can lie above and below the bounds.
     double gain = 0, loss = 0;

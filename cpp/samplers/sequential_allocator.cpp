@@ -8,6 +8,8 @@ namespace {
 
 constexpr double kSurvival = 0.125;
 constexpr int kCheckGrowth = 4;
+// In nats. It is part of the proposal, and keeps the product of a tile's totals finite.
+constexpr double kMostOdds = 20;
 
 }  // namespace
 
@@ -83,9 +85,17 @@ double SequentialAllocator::place_batch(const Pass& pass) {
     Lanes scores[kMostBlocks], cumulative[kMostBlocks];
     for (int h = 0; h < count; ++h) scores[h].setConstant(log_weights[h]);
     table.add_scores(items, pass.clusters, scores[0].data());
-    Lanes top = scores[0].max(scores[1]), total = Lanes::Zero();
-    if (count > 2) top = top.max(scores[2]);
-    for (int h = 0; h < count; ++h) cumulative[h] = total += (scores[h] - top).max(-700.0).exp();
+    // Scores become log odds against block 0, which spares its exponential.
+    for (std::size_t lane = 0; lane < items.size(); lane += kPacket) {
+      const auto part = [&](Lanes& lanes) { return lanes.segment<kPacket>(lane); };
+      part(cumulative[0]).setOnes();
+      for (int h = 1; h < count; ++h) {
+        part(scores[h]) = (part(scores[h]) - part(scores[0])).max(-kMostOdds).min(kMostOdds);
+        part(cumulative[h]) = part(cumulative[h - 1]) + part(scores[h]).exp();
+      }
+      part(scores[0]).setZero();
+    }
+    const Lanes& total = cumulative[count - 1];
 
     double totals = 1;
     for (std::size_t lane = 0; lane < items.size(); ++lane) {
@@ -97,7 +107,7 @@ double SequentialAllocator::place_batch(const Pass& pass) {
         for (int g = 0; g + 1 < count; ++g) h += cumulative[g][lane] < target;
       }
       pass.blocks[h].push_back(items[lane]);
-      log_q += scores[h][lane] - top[lane];
+      log_q += scores[h][lane];
       totals *= total[lane];
     }
     log_q -= std::log(totals);

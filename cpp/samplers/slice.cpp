@@ -25,6 +25,7 @@ class Slice final : public Move {
     state.require_parameters(context);
     threshold_ =
         fixed_threshold_ > 0 ? fixed_threshold_ : std::min(0.02, 2 / std::sqrt(state.items()));
+    log_threshold_ = std::log(threshold_);
     draw_weights(state, context.rng);
     const int occupied = state.cluster_count();
     const int scored = draw_labels(state, context, plan_pruning(state, context));
@@ -70,8 +71,8 @@ class Slice final : public Move {
   }
 
   void add_component(int cluster, double weight) {
-    components_.push_back(
-        {cluster, std::log(std::max(weight, threshold_)), std::min(weight, threshold_)});
+    components_.push_back(weight > threshold_ ? Component{cluster, std::log(weight), threshold_}
+                                              : Component{cluster, log_threshold_, weight});
   }
 
   // Returns the number of points scored. The least slice is known only after the pass, so sticks
@@ -192,7 +193,7 @@ class Slice final : public Move {
   const double fixed_threshold_;
   const Pruning pruning_;
   const bool may_screen_;
-  double threshold_ = 1, alpha_ = 1, remainder_ = 0;
+  double threshold_ = 1, log_threshold_ = 0, alpha_ = 1, remainder_ = 0;
   int sticks_ = 0;
   // The weights of sticks too light, so far, for any slice.
   std::vector<double> slivers_;

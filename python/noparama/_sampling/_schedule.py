@@ -62,14 +62,14 @@ def _automatic(rows: int, shape: Shape, prior: PartitionPrior) -> list[Settings]
     if shape.conjugate and can_slice and scan_period > 1:
         if shape.parameters > _FEW_PARAMETERS:
             return [sams, _repeated(scan[0], 1, scan_period), slice_sweep]
-        sams = Settings("sams", sams.values | {"singly": 4, "batch": 16})
+        sams = Settings("sams", sams.values | {"singly": 4, "batch": 16, "levels": 3})
         if prior._discount() <= 0:
             # A low threshold lets small clusters come and go faster, for a few more sticks.
-            slice_sweep = Settings("slice", slice_sweep.values | {"threshold": 0.05 / rows})
+            slice_sweep = Settings("slice", slice_sweep.values | {"threshold": 0.7 / rows})
         sweeps = 3 if rows < _MIDDLING else 2
         return [
             _repeated(sams, 3),
-            _repeated(scan[0], 1, scan_period),
+            _repeated(scan[0], 1, min(32, 4 * scan_period)),
             _repeated(slice_sweep, sweeps),
         ]
     if not shape.conjugate and can_slice and rows >= _MIDDLING:
