@@ -30,6 +30,7 @@ class Raw(nop.samplers.Sampler):
 
 
 LOOKING_AHEAD = Raw(Settings("algorithm3", {"always_ahead": 1}))
+REWEIGHING = Raw(Settings("reweigh", {}))
 
 
 @functools.cache

@@ -10,6 +10,7 @@
 // and labels only for the points that could move: those that DoubtIndex picks. So the choice
 // between them may use anything.
 #include "samplers/doubt_index.hpp"
+#include "samplers/sticks.hpp"
 
 namespace noparama {
 namespace {
@@ -38,8 +39,6 @@ class Slice final : public Move {
   }
 
  private:
-  static constexpr int kMostSticks = 100'000'000, kMostNewComponents = 500'000;
-
   enum class Pruning { never, where_it_pays, always };
 
   struct ChunkResult {
@@ -48,26 +47,18 @@ class Slice final : public Move {
   };
 
   void draw_weights(State& state, Rng& rng) {
-    const double discount = state.prior().discount();
-    alpha_ = state.prior().draw_concentration(state.cluster_count(), rng);
-    remainder_ = rng.gamma(stick_shape(state.cluster_count(), discount));
-    double total = remainder_;
+    sticks_.reset(state, rng);
+    double total = sticks_.remainder;
     reaches_.resize(state.id_limit());
     for (const int k : state.clusters()) {
-      total += reaches_[k] = std::max(rng.gamma(state.size(k) - discount), 1e-200);
+      total += reaches_[k] = std::max(rng.gamma(state.prior().join_weight(state.size(k))), 1e-200);
     }
-    remainder_ /= total;
+    sticks_.remainder /= total;
     components_.clear();
     for (const int k : state.clusters()) {
       add_component(k, reaches_[k] / total);
       reaches_[k] = components_.back().reach;
     }
-  }
-
-  // A finite mixture's last stick must get exactly 0, whatever the rounding.
-  double stick_shape(int sticks, double discount) const {
-    const double shape = alpha_ + sticks * discount;
-    return discount < 0 && shape < -0.5 * discount ? 0 : shape;
   }
 
   void add_component(int cluster, double weight) {
@@ -85,7 +76,6 @@ class Slice final : public Move {
     for (const int k : state.clusters()) slice_density += state.size(k) / reaches_[k];
     // Under a discount, sticks shrink so slowly that spare ones cost more than repeats.
     double floor = (state.prior().discount() > 0.1 ? 0.3 : 0.04) / slice_density;
-    sticks_ = state.cluster_count();
     slivers_.clear();
     while (true) {
       break_sticks(state, floor, context);
@@ -97,7 +87,7 @@ class Slice final : public Move {
                                                       streams.stream(c));
                   });
       const double least = std::ranges::min(results_, {}, &ChunkResult::least_slice).least_slice;
-      if (least >= floor || (slivers_.empty() && least >= remainder_)) break;
+      if (least >= floor || (slivers_.empty() && least >= sticks_.remainder)) break;
       floor = least;
     }
     int scored = 0;
@@ -106,25 +96,12 @@ class Slice final : public Move {
   }
 
   void break_sticks(State& state, double floor, Context& context) {
-    const double discount = state.prior().discount();
-    while (remainder_ > floor) {
-      context.workers.poll();
-      refuse_if(++sticks_ > kMostSticks);
-      const double share = context.rng.beta(1 - discount, stick_shape(sticks_, discount));
-      slivers_.push_back(remainder_ * share);
-      remainder_ *= 1 - share;
-    }
+    while (sticks_.remainder > floor) slivers_.push_back(sticks_.break_one(context));
     std::erase_if(slivers_, [&](double weight) {
       if (weight <= floor) return false;
-      refuse_if(std::ssize(components_) > state.items() + kMostNewComponents);
-      add_component(state.open(), weight);
-      state.table().draw_prior(components_.back().cluster, context.rng);
+      add_component(Sticks::open(state, components_.size(), context.rng), weight);
       return true;
     });
-  }
-
-  static void refuse_if(bool too_many) {
-    if (too_many) throw std::invalid_argument("alpha or the discount is too large for slicing");
   }
 
   ChunkResult dense_pass(const State& state, TileDraw& tile, int first, int last, Rng rng) const {
@@ -178,7 +155,8 @@ class Slice final : public Move {
   }
 
   double pruned_cost(State& state, Workers& workers) {
-    const auto picks = index_.check(state, components_, std::min(remainder_, threshold_), workers);
+    const auto picks =
+        index_.check(state, components_, std::min(sticks_.remainder, threshold_), workers);
     // In rough nanoseconds for a point. Screening scores a few new components too, and the point's
     // own without vector instructions.
     const double each = 0.2 + 0.018 * state.table().parameter_size(), fetching = 8;
@@ -193,8 +171,8 @@ class Slice final : public Move {
   const double fixed_threshold_;
   const Pruning pruning_;
   const bool may_screen_;
-  double threshold_ = 1, log_threshold_ = 0, alpha_ = 1, remainder_ = 0;
-  int sticks_ = 0;
+  double threshold_ = 1, log_threshold_ = 0;
+  Sticks sticks_;
   // The weights of sticks too light, so far, for any slice.
   std::vector<double> slivers_;
   std::vector<double> reaches_;

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 from allowances import FAR, Allowing
-from harness import LOOKING_AHEAD, assert_exact
+from harness import LOOKING_AHEAD, REWEIGHING, assert_exact
 from normal_cases import FIVE, PLANE, niw_log_marginal
 
 from noparama.priors import DirichletProcess
 
 PRIOR = DirichletProcess(1)
 NEAR = {"mean": 0, "kappa": 0.5, "dof": 4, "scale": 1}
-SAMPLERS = ["auto", "algorithm8", "slice", LOOKING_AHEAD]
+SAMPLERS = ["auto", "algorithm8", "slice", LOOKING_AHEAD, REWEIGHING]
 
 
 def rounded_marginal(data, rounding, base=NEAR):

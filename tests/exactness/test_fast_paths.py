@@ -60,6 +60,14 @@ def test_pruned_slice(case, prior, threshold):
     assert scored < 0.97 * rows
 
 
+@pytest.mark.parametrize("prior", [PRIORS[0], PRIORS[2], FiniteMixture(gamma=3)], ids=str)
+@pytest.mark.parametrize("case", [SEVEN, CONJUGATE_PLANE], ids=["line", "plane"])
+@pytest.mark.parametrize("threshold", [0.03, 0.8])
+def test_reweighing(case, prior, threshold):
+    fit = assert_exact(*case, prior, move("reweigh", 4, threshold=threshold))
+    assert fit.acceptance["weight"]["accepted"] > 0
+
+
 def chain_averages(x, sampler, seed):
     """Per chain: clusters, entropy, log joint, the share of rows that move, and the chance that
     each of the most doubtful rows is with the first of them."""
@@ -109,9 +117,10 @@ def test_the_screen_of_low_slices_changes_no_draw(model):
     assert screened._tally["slice_scored"][1] < 0.95 * whole._tally["slice_scored"][1]
 
 
-def test_tiles_agree_with_the_collapsed_scan():
+@pytest.mark.parametrize("sampler", [move("slice", 8, prune=0), move("reweigh", 4)])
+def test_tiles_agree_with_the_collapsed_scan(sampler):
     problem = overlapping(600, 2, 4)
-    _, tiled = chain_averages(problem, move("slice", 8, prune=0), 1)
+    _, tiled = chain_averages(problem, sampler, 1)
     _, plain = chain_averages(problem, "algorithm3", 2)
     assert_alike(tiled[:, 1:], plain[:, 1:])
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from harness import (
     LOOKING_AHEAD,
+    REWEIGHING,
     assert_exact,
     assert_matches,
     exact_posterior,
@@ -93,7 +94,7 @@ def test_known_variance(sampler):
 
 
 @pytest.mark.parametrize("columns", [3, 4, 9])
-@pytest.mark.parametrize("sampler", ["auto", "slice", LOOKING_AHEAD])
+@pytest.mark.parametrize("sampler", ["auto", "slice", LOOKING_AHEAD, REWEIGHING])
 def test_more_dimensions(sampler, columns):
     data = np.random.default_rng(columns).normal(size=(5, columns)) / 2
     case = gaussian(data, mean=0, kappa=2, dof=columns + 6, scale=3)

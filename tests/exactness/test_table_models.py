@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import LOOKING_AHEAD, Raw, assert_exact, assert_geweke, chinese_restaurant
+from harness import LOOKING_AHEAD, REWEIGHING, Raw, assert_exact, assert_geweke, chinese_restaurant
 from scipy import stats
 from table_cases import CLOSED, COMPLETE, GAPPY, closed, product
 
@@ -20,7 +20,9 @@ PRUNED = Raw(samplers._repeated(Settings("slice", {"prune": 2, "threshold": 0.3}
 
 def draws_for(name, sampler):
     """Moves that condition on parameters need more for the same precision."""
-    slow = sampler in ("slice", "blocked") or (sampler != "auto" and "nonconjugate" in name)
+    slow = sampler in ("slice", "blocked", REWEIGHING) or (
+        sampler != "auto" and "nonconjugate" in name
+    )
     return 1200 if slow else 450
 
 
@@ -37,7 +39,9 @@ def test_with_gaps(name, sampler):
 
 
 @pytest.mark.parametrize(
-    "sampler", [*(name for name in NAMES if name not in MAIN), PRUNED, LOOKING_AHEAD], ids=str
+    "sampler",
+    [*(name for name in NAMES if name not in MAIN), PRUNED, LOOKING_AHEAD, REWEIGHING],
+    ids=str,
 )
 def test_imputation_under_every_sampler(sampler):
     assert_exact(*GAPPY["mixed"], PRIOR, sampler, draws=draws_for("mixed", sampler))

@@ -32,7 +32,7 @@ NAMES = ("auto", *_ALONE, *_WITH_SCAN)
 _LARGE = 2000
 # From here on, one proposal that runs its course is a large share of a pruned sweep.
 _HUGE = 400_000
-# From here on, a scan that proposes parameters for every row is too dear for every sweep.
+# From here on, it is too dear to propose parameters for every row in every sweep, or to reweigh.
 _MIDDLING = 300
 # With fewer rows than this to a parameter, a small cluster's draw pins its members, so the slice
 # sampler moves them far more slowly than a collapsed scan does.
@@ -63,15 +63,13 @@ def _automatic(rows: int, shape: Shape, prior: PartitionPrior) -> list[Settings]
         if shape.parameters > _FEW_PARAMETERS:
             return [sams, _repeated(scan[0], 1, scan_period), slice_sweep]
         sams = Settings("sams", sams.values | {"singly": 4, "batch": 16, "levels": 3})
+        rare_scan = _repeated(scan[0], 1, min(64, 8 * scan_period))
         if prior._discount() <= 0:
+            if rows < _MIDDLING:
+                return [_repeated(sams, 2), rare_scan, _repeated(Settings("reweigh", {}), 2)]
             # A low threshold lets small clusters come and go faster, for a few more sticks.
             slice_sweep = Settings("slice", slice_sweep.values | {"threshold": 0.7 / rows})
-        sweeps = 3 if rows < _MIDDLING else 2
-        return [
-            _repeated(sams, 3),
-            _repeated(scan[0], 1, min(32, 4 * scan_period)),
-            _repeated(slice_sweep, sweeps),
-        ]
+        return [_repeated(sams, 3), rare_scan, _repeated(slice_sweep, 2)]
     if not shape.conjugate and can_slice and rows >= _MIDDLING:
         return [*(_repeated(move, 1, 4) for move in (sams, *scan)), slice_sweep]
     return [sams, *scan]

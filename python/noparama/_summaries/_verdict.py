@@ -26,7 +26,7 @@ _ROWS, _DRAWS_PER_CHAIN = 400, 128
 _COMPANION_SHARE = 0.25
 _MODERATE_GAP, _MANY_ROWS = 0.5, 0.1
 _FULL_GAP, _FEW_ROWS = 0.95, 0.02
-_SCANS = {"gibbs", "slice", "blocked"}
+_SCANS = {"gibbs", "slice", "blocked", "reweigh"}
 _WITNESS_SWEEPS, _WITNESS_ROWS = 10, 20_000
 _LOG_JOINT = TRACE_COLUMNS.index("log_joint")
 _USE_DEFAULTS = 'try sampler="auto" and init=None'
