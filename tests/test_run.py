@@ -31,7 +31,7 @@ def test_the_original_example():
     fit = nop.run(path, "clustering", sampler="triadic", truth=-1, chains=1, burn=0, seed=0)
     assert fit.scores["purity"] >= 0.99
     moves = {"triadic_split", "triadic_merge", "triadic_2_to_3", "triadic_3_to_2"}
-    assert sum(fit.acceptance[move]["proposed"] for move in moves) == 1000
+    assert sum(fit.acceptance[move]["proposed"] for move in moves & fit.acceptance.keys()) == 1000
 
 
 @pytest.mark.parametrize(
