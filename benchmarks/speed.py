@@ -4,6 +4,7 @@ and rewrites the tables of docs/performance.md."""
 import functools
 import statistics
 
+import numpy as np
 import peers
 import width
 from measuring import (
@@ -104,16 +105,21 @@ def threads():
 
 
 def small_data():
+    """One chain's effective samples are noisy, so each side runs three, in turn."""
     peers.require_bayesm()
     rows = []
     for name, x in small_sets().items():
-        seconds, traces = peers.bayesm(x, sweeps=20_000, burn=500, seed=SEED)
-        fit = run(x, **common_prior(x), chains=1, threads=1, draws=20_000, seed=SEED)
-        for quantity, trace in traces.items():
-            theirs = effective_samples(trace) / seconds
-            ours = effective_samples(fit.trace[quantity]) / fit.seconds
-            means = f"{trace.mean():.2f} / {fit.trace[quantity].mean():.2f}"
-            rows.append([name, quantity, theirs, ours, ours / theirs, means])
+        theirs, ours = [], []
+        for seed in range(SEED, SEED + 3):
+            theirs.append(peers.bayesm(x, sweeps=20_000, burn=500, seed=seed))
+            fit = run(x, **common_prior(x), chains=1, threads=1, draws=20_000, seed=seed)
+            ours.append((fit.seconds, fit.trace))
+        for quantity in ("n_clusters", "entropy"):
+            rates, means = [], []
+            for chains in (theirs, ours):
+                rates.append(np.mean([effective_samples(t[quantity]) / s for s, t in chains]))
+                means.append(f"{np.mean([t[quantity] for _, t in chains]):.2f}")
+            rows.append([name, quantity, *rates, rates[1] / rates[0], " / ".join(means)])
     return table(["Data", "Trace", "bayesm", "noparama", "Ratio", "Means (bayesm / ours)"], rows)
 
 
