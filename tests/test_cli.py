@@ -251,13 +251,11 @@ def test_compare_takes_a_folder_and_draws_the_plot(cli):
     assert Path("o/v.svg").stat().st_size
 
 
+@pytest.mark.usefixtures("live_ctrl_c")
 def test_ctrl_c_saves_the_run(cli):
     line = "run two.data --draws 1000000 --thin 99 --burn 0 --chains 1 --checkpoint a.fit"
     command = [sys.executable, "-m", "noparama", *line.split(), "--labels", "l.csv", "--quiet"]
-    # A test run in the background inherits an ignored SIGINT.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        signal.signal(signal.SIGINT, before)
         while not Path("a.fit").exists() and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)

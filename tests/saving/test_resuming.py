@@ -119,7 +119,7 @@ def test_bad_means_are_refused_before_sampling(tmp_path):
 
 
 @pytest.fixture
-def ctrl_c_in_the_fourth_round(monkeypatch):
+def ctrl_c_in_the_fourth_round(monkeypatch, live_ctrl_c):
     make, firsts = _runners.Round.make, set()
 
     def interrupted(sweeps, *arguments, **options):
