@@ -155,8 +155,10 @@ void Membership::list_members(Workers& workers) {
 void Membership::swap_members(int cluster, int first, int second) {
   auto& list = lists_[cluster];
   const int was_first = list[first], was_second = list[second];
-  positions_[list[first] = was_second] = first;
-  positions_[list[second] = was_first] = second;
+  list[first] = was_second;
+  list[second] = was_first;
+  positions_[was_second] = first;
+  positions_[was_first] = second;
 }
 
 void Membership::check_cluster(int cluster) const {

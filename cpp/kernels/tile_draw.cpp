@@ -4,6 +4,7 @@ namespace noparama {
 
 void Options::set(std::span<const Component> unsorted) {
   components.assign(unsorted.begin(), unsorted.end());
+  // Bitwise operators, so that a comparison takes no branch.
   std::ranges::sort(components, [](const Component& a, const Component& b) {
     return (a.reach > b.reach) | ((a.reach == b.reach) & (a.cluster < b.cluster));
   });

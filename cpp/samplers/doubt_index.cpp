@@ -124,8 +124,8 @@ void DoubtIndex::file(State& state, int first, int last, Shelf& shelf) {
   std::partial_sum(shelf.starts.begin(), shelf.starts.end(), shelf.starts.begin());
   auto next = shelf.starts;
   for (int item = first; item < last; ++item) {
-    const int level = levels[item - first], position = next[level]++;
-    order_[position] = item;
+    const int level = levels[item - first];
+    order_[next[level]++] = item;
     homes_[item] = level == 0 ? kNoCluster : state.label(item);
   }
 }

@@ -3,7 +3,7 @@
 // weights J are independent, so this leaves the exact posterior invariant:
 //
 //   1. J ~ Gamma(size − discount), and sticks are broken until all atoms above a threshold are
-//   known.
+//      known.
 //   2. The items of those heavy atoms are free; the others keep their labels.
 //   3. Metropolis steps on each heavy atom's log J, which must stay heavy, for the target
 //      Π_k J_k^−discount exp(−J_k) × Π_free Σ_k J_k f(y | θ_k).
